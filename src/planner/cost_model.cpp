@@ -106,8 +106,6 @@ bool shares_well(const Problem& problem, int threads) {
 
 }  // namespace
 
-Index data_bytes(const Problem& problem) { return std::max(input_side(problem).bytes(), output_side(problem).bytes()); }
-
 double cpu_seconds(const Problem& problem, int threads) {
   constexpr double call = 10e-9;
   if (problem.empty()) return call;

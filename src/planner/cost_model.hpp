@@ -3,15 +3,12 @@
 
 #include "gpu/runtime.hpp"
 #include "planner/settings.hpp"
-#include "problem/problem.hpp"
+#include "problem/side.hpp"
 
 namespace fftlift {
 
 // Less than this never goes to a GPU unasked: what it could gain would not repay starting CUDA.
 constexpr Index kLeastGpuBytes = 128 * kKiB;
-
-// The larger of the input and the output.
-Index data_bytes(const Problem& problem);
 
 double cpu_seconds(const Problem& problem, int threads);
 

@@ -52,6 +52,13 @@ bool Side::is_disjoint() const {
 Side input_side(const Problem& problem) { return make_side(problem, problem.complex_in(), &Dim::in); }
 Side output_side(const Problem& problem) { return make_side(problem, problem.complex_out(), &Dim::out); }
 
+Index data_bytes(const Problem& problem) {
+  Index scalars = problem.points() * problem.batch();
+  if (problem.kind() == Kind::c2c) scalars *= 2;
+  if (is_halved(problem.kind())) scalars = scalars / problem.axes().back().n * 2 * (problem.axes().back().n / 2 + 1);
+  return scalars * scalar_bytes(problem.precision());
+}
+
 // Input and output must both fit in one grid of cells that do not overlap. The extents that they share, the asked
 // one among them, step between cells; each side's other extents stay inside a cell.
 bool slices_are_independent(const Problem& problem, std::size_t extent) {

@@ -34,6 +34,9 @@ struct Side {
 Side input_side(const Problem& problem);
 Side output_side(const Problem& problem);
 
+// The larger of the two sides, without their gaps.
+Index data_bytes(const Problem& problem);
+
 // True only if the slices along the given extent of Side can be finished one at a time, in any order: no slice's
 // output overwrites another's input.
 bool slices_are_independent(const Problem& problem, std::size_t extent);

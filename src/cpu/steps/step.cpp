@@ -75,8 +75,6 @@ StepPtr plan_step(const Problem& problem, const Setting& outer) {
                    setting);
 }
 
-Index data_bytes(const Problem& problem) { return std::max(input_side(problem).bytes(), output_side(problem).bytes()); }
-
 Index pack_like(ProblemSpec& spec, Index Dim::*stride, Index Dim::*model, bool complex, bool batch_in_lanes) {
   std::vector<Dim*> dims;
   for (Dims* list : {&spec.axes, &spec.loops}) {

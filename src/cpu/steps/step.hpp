@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "cpu/node.hpp"
-#include "problem/problem.hpp"
+#include "problem/side.hpp"
 
 namespace fftlift::cpu {
 
@@ -53,9 +53,6 @@ enum class Element { real, complex, split_to_complex, complex_to_split };
 StepPtr plan_copy(Precision precision, Element element, const Dims& dims, const Setting& setting);
 
 StepPtr plan_nothing();
-
-// The larger of the two sides.
-Index data_bytes(const Problem& problem);
 
 // Gives `stride` the values of a compact array whose axes are in the same order in memory as those of `model`, except
 // that the innermost loop may come first. Returns the array's size in bytes.
