@@ -9,4 +9,8 @@ fftlift_module(cpu
     steps/slices.cpp steps/split_rows.cpp steps/square_transpose.cpp steps/step.cpp
   USES fftlift_problem)
 
+# Here and in the callers, pairs of pointers would be moved as vectors. Reading those back stalls a tiny transform for
+# longer than it takes.
+target_compile_options(fftlift_cpu PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-fno-tree-slp-vectorize>)
+
 add_subdirectory(kernels)

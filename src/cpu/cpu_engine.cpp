@@ -29,8 +29,9 @@ class OnStack final : public StepTransform<Root> {
  public:
   using StepTransform<Root>::StepTransform;
 
-  void run(const Arrays& arrays) const override {
-    if constexpr (Bytes == 0) {
+  void run_on(void* in, void* out, void* in_imag, void* out_imag) const override {
+ const Arrays arrays{in, out, in_imag, out_imag};
+ if constexpr (Bytes == 0) {
       this->root().run(arrays, nullptr);
     } else {
       alignas(kCacheLine) Byte scratch[Bytes];
@@ -43,9 +44,8 @@ class OnHeap final : public StepTransform<Step> {
  public:
   explicit OnHeap(StepPtr step) : StepTransform(std::move(step)), pool_(root().scratch_bytes()) {}
 
-  void run(const Arrays& arrays) const override {
-    HostBuffer scratch = pool_.take();
-    root().run(arrays, scratch.get());
+  void run_on(void* in, void* out, void* in_imag, void* out_imag) const override { HostBuffer scratch = pool_.take();
+    root().run({in, out, in_imag, out_imag}, scratch.get());
     pool_.give_back(std::move(scratch));
   }
 

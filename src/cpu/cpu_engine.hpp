@@ -16,13 +16,17 @@ class Transform {
   virtual ~Transform() = default;
 
   // Writes only the output's elements, and keeps the input unless the problem is in place.
-  virtual void run(const Arrays& arrays) const = 0;
+  void run(const Arrays& arrays) const { run_on(arrays.in, arrays.out, arrays.in_imag, arrays.out_imag); }
 
   // The steps, on one line, for print_plan.
   virtual std::string describe() const = 0;
 
   // Memory held, for the plan cache's bound.
   virtual Index held_bytes() const = 0;
+
+ private:
+  // In registers: pointers that pass through memory delay a tiny transform by more than it takes.
+  virtual void run_on(void* in, void* out, void* in_imag, void* out_imag) const = 0;
 };
 
 // How many algorithms MEASURE may choose among. Variant 0 is the one chosen by rule.

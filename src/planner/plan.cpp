@@ -25,7 +25,7 @@ constexpr Index kMostEagerBytes = kMiB;
 
 constinit std::atomic<Index> plans_made{0};
 
-std::size_t index_of(ArrayForm form) { return form.in_place + 2 * form.split + 4 * form.backward; }
+
 
 // Nothing if the arrays are managed memory and are better left to the host.
 std::optional<gpu::RouteTaken> run_where_they_live(const Problem& problem, const gpu::Whereabouts& where,
@@ -108,9 +108,14 @@ void Plan::execute_interleaved(void* in, void* out) {
 
 void Plan::execute_split(const Arrays& arrays) {
   if (problem_.kind() == Kind::r2r) return execute(arrays.in, arrays.out);
-  Arrays joined = arrays;
-  const ArrayForm form = form_of_split_arrays(problem_.spec(), joined);
-  execute_as(form, joined);
+  const ArrayForm form = form_of_split_arrays(problem_.spec(), arrays);
+  const cpu::Transform* direct = direct_[index_of(form)].load(std::memory_order_acquire);
+  const auto on_host = [](const void* array) { return !array || gpu::known_host_memory.contains(array); };
+  if (direct && on_host(arrays.in) && on_host(arrays.out) &&
+      (!form.split || (on_host(arrays.in_imag) && on_host(arrays.out_imag)))) {
+    return form.backward ? direct->run(split_arrays_as(form, arrays)) : direct->run(arrays);
+  }
+  execute_as(form, split_arrays_as(form, arrays));
 }
 
 void Plan::execute_as(ArrayForm form, const Arrays& arrays) {
@@ -130,10 +135,9 @@ void Plan::execute_as(ArrayForm form, const Arrays& arrays) {
   variant.witness.saw(variant.problem, engine,
                       as_decided ? executor.decision().why : std::string_view("the GPU failed or is out of reach"),
                       route, start);
-  if (tiny_ && engine == Engine::cpu && !reporting() && !problem_.split() && !form.split &&
-      form.backward == problem_.backward() && !direct_[form.in_place].load(std::memory_order_relaxed)) {
-    direct_[form.in_place] = &executor.cpu_transform();
-  }
+  auto& direct = direct_[index_of(form)];
+  if (tiny_ && engine == Engine::cpu && !reporting() && !direct.load(std::memory_order_relaxed))
+    direct = &executor.cpu_transform();
 }
 
 Executor* Plan::find_executor() const {

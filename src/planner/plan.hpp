@@ -50,21 +50,26 @@ class Plan {
  private:
   struct Variant;
 
+  // 0 and 1 are interleaved arrays in the problem's own direction.
+  std::size_t index_of(ArrayForm form) const {
+    return form.in_place + 2 * form.split + 4 * (form.backward != problem_.backward());
+  }
+
   void execute_interleaved(void* in, void* out);
   void execute_as(ArrayForm form, const Arrays& arrays);
   Variant& variant_for(ArrayForm form);
   Executor& executor_of(Variant& variant);
   Executor* find_executor() const;
 
-  // By whether the call is in place: the whole of a tiny transform that nothing else needs to see.
-  std::array<std::atomic<const cpu::Transform*>, 2> direct_{};
+  // By form: the whole of a tiny transform that nothing else needs to see.
+  std::array<std::atomic<const cpu::Transform*>, 8> direct_{};
   Problem problem_;
   Intent intent_;
   double measured_seconds_;
   bool tiny_;
   std::atomic<bool> ran_on_gpu_arrays_{false};
   Once<const Decision> decision_;
-  std::array<Once<Variant>, 8> variants_;  // by ArrayForm
+  std::array<Once<Variant>, 8> variants_;  // by form
 };
 
 }  // namespace fftlift

@@ -88,6 +88,8 @@ void canonicalize_loops(Dims& loops) {
   }
 }
 
+}  // namespace
+
 bool has_interleavable_strides(const ProblemSpec& spec) {
   const auto fits = [&](const Dim& dim) {
     return dim.n <= 1 ||
@@ -95,8 +97,6 @@ bool has_interleavable_strides(const ProblemSpec& spec) {
   };
   return std::ranges::all_of(spec.axes, fits) && std::ranges::all_of(spec.loops, fits);
 }
-
-}  // namespace
 
 std::optional<Problem> Problem::make(ProblemSpec spec) {
   if (!has_legal_sizes(spec) || !is_addressable(spec)) return std::nullopt;
@@ -134,29 +134,10 @@ Arrays offset_arrays(const Arrays& arrays, Index in_bytes, Index out_bytes) {
           moved(arrays.out_imag, out_bytes)};
 }
 
-ArrayForm form_of_split_arrays(const ProblemSpec& spec, Arrays& arrays) {
-  const bool complex_in = has_complex_input(spec.kind);
-  const bool complex_out = has_complex_output(spec.kind);
-  const bool in_place = arrays.in == arrays.out || (complex_in && arrays.in_imag == arrays.out) ||
-                        (complex_out && arrays.in == arrays.out_imag) ||
-                        (complex_in && complex_out && arrays.in_imag == arrays.out_imag);
-  const auto interleaved_at = [&](Index bytes) {
-    const auto distance = [](void* real, void* imag) {
-      return static_cast<Index>(reinterpret_cast<std::uintptr_t>(imag) - reinterpret_cast<std::uintptr_t>(real));
-    };
-    return (!complex_in || distance(arrays.in, arrays.in_imag) == bytes) &&
-           (!complex_out || distance(arrays.out, arrays.out_imag) == bytes) && has_interleavable_strides(spec);
-  };
-  const Index scalar = scalar_bytes(spec.precision);
-  if (spec.kind != Kind::c2c || !interleaved_at(-scalar)) return {in_place, !interleaved_at(scalar), false};
-  // Exchanging real and imaginary parts on both sides turns a forward transform into a backward one.
-  arrays = {arrays.in_imag, arrays.out_imag};
-  return {in_place, false, true};
-}
-
 void describe_arrays(ProblemSpec& spec, Arrays& arrays) {
-  spec.set_form(spec.split ? form_of_split_arrays(spec, arrays)
-                           : ArrayForm{arrays.in == arrays.out, false, spec.backward});
+  if (!spec.split) return spec.set_form({arrays.in == arrays.out, false, spec.backward});
+  spec.set_form(form_of_split_arrays(spec, arrays));
+  arrays = split_arrays_as(spec.form(), arrays);
 }
 
 void set_dense_strides(ProblemSpec& spec) {

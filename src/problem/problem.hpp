@@ -70,6 +70,10 @@ struct Arrays {
   void* out_imag = nullptr;
 };
 
+inline Index bytes_between(const void* from, const void* to) {
+  return static_cast<Index>(reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from));
+}
+
 Arrays offset_arrays(const Arrays& arrays, Index in_bytes, Index out_bytes);
 
 // Canonical form:
@@ -114,8 +118,31 @@ class Problem {
   ProblemSpec spec_;
 };
 
-// Split pointers that are really one interleaved array become one, in `arrays` too.
-ArrayForm form_of_split_arrays(const ProblemSpec& spec, Arrays& arrays);
+// Whether every complex side steps by whole complex numbers.
+bool has_interleavable_strides(const ProblemSpec& spec);
+
+// Split pointers may really be one interleaved array, with its parts in either order. Inline, since every execute on
+// split arrays asks.
+inline ArrayForm form_of_split_arrays(const ProblemSpec& spec, const Arrays& arrays) {
+  const bool complex_in = has_complex_input(spec.kind);
+  const bool complex_out = has_complex_output(spec.kind);
+  const bool in_place = arrays.in == arrays.out || (complex_in && arrays.in_imag == arrays.out) ||
+                        (complex_out && arrays.in == arrays.out_imag) ||
+                        (complex_in && complex_out && arrays.in_imag == arrays.out_imag);
+  const auto interleaved_at = [&](Index bytes) {
+    return (!complex_in || bytes_between(arrays.in, arrays.in_imag) == bytes) &&
+           (!complex_out || bytes_between(arrays.out, arrays.out_imag) == bytes) && has_interleavable_strides(spec);
+  };
+  const Index scalar = scalar_bytes(spec.precision);
+  // Exchanging real and imaginary parts on both sides turns a forward transform into a backward one.
+  if (spec.kind == Kind::c2c && interleaved_at(-scalar)) return {in_place, false, true};
+  return {in_place, !interleaved_at(scalar), false};
+}
+
+// Those pointers as that form takes them.
+inline Arrays split_arrays_as(ArrayForm form, const Arrays& arrays) {
+  return form.backward ? Arrays{arrays.in_imag, arrays.out_imag} : arrays;
+}
 
 // Sets the spec's form from how the arrays lie.
 void describe_arrays(ProblemSpec& spec, Arrays& arrays);

@@ -69,10 +69,6 @@ double cost_of(const LineSpec& spec, const Kernels& kernels, const Radices& radi
   return cost;
 }
 
-Index bytes_between(const void* from, const void* to) {
-  return static_cast<Index>(reinterpret_cast<std::uintptr_t>(to) - reinterpret_cast<std::uintptr_t>(from));
-}
-
 }  // namespace
 
 RowFft::RowFft(const LineSpec& spec, const Kernels& kernels, const Radices& radices)
