@@ -42,9 +42,12 @@ class Node {
   std::unique_ptr<Child> adopt(std::unique_ptr<Child> child) {
     child_scratch_ = std::max(child_scratch_, child->scratch_bytes());
     table_bytes_ += child->table_bytes();
-    children_ += (children_.empty() ? "" : ", ") + child->description();
+    mention(child->description());
     return child;
   }
+
+  // Describes a part that is no node of its own.
+  void mention(const std::string& part) { children_ += (children_.empty() ? "" : ", ") + part; }
 
  private:
   std::string name_;

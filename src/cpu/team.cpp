@@ -58,6 +58,8 @@ Team::Team(int threads, Index scratch_bytes) : threads_(threads), scratch_bytes_
 
 Index Team::lent_bytes() const { return scratch_bytes_ > kMostKeptBytes ? (threads_ - 1) * scratch_bytes_ : 0; }
 
+double Team::cost(double work, Index units) const { return work / speedup_on_units(threads_, units); }
+
 void Team::share(Index units, Byte* scratch, Byte* lent, Body body) const {
   const int threads = static_cast<int>(std::min<Index>(threads_, units));
   const int share_count = std::min(threads, kMostShares);

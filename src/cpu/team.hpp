@@ -31,6 +31,9 @@ class Team {
   // Scratch for the other threads, where it is too large for them to keep.
   Index lent_bytes() const;
 
+  // Of a loop whose units cost this much in all.
+  double cost(double work, Index units) const;
+
   // Calls `body` on ranges that cover [0, units), passing `scratch` to those on this thread.
   template <class Callable>
   void run(Index units, Byte* scratch, Byte* lent, const Callable& body) const {

@@ -80,4 +80,11 @@ bool slices_are_independent(const Problem& problem, std::size_t extent) {
   return grid.is_disjoint();
 }
 
+bool entries_are_independent(const Problem& problem) {
+  for (std::size_t loop = 0; loop < problem.loops().size(); ++loop) {
+    if (!slices_are_independent(problem, loop)) return false;
+  }
+  return true;
+}
+
 }  // namespace fftlift

@@ -41,4 +41,7 @@ Index data_bytes(const Problem& problem);
 // output overwrites another's input.
 bool slices_are_independent(const Problem& problem, std::size_t extent);
 
+// The same along every loop.
+bool entries_are_independent(const Problem& problem);
+
 }  // namespace fftlift

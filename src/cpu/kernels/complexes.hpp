@@ -48,7 +48,9 @@ struct Complexes {
   Reals parts;
 
   static Complexes load(const Byte* from) { return {Reals::load(from)}; }
-  static Complexes gather(const Byte* from, Index stride) { return {Reals::of(gather(Tag(), from, stride))}; }
+  static Complexes gather(const Byte* from, Index stride) {
+    return {Reals::of_pieces<2>([&](int i) { return from + i * stride; })};
+  }
   static Complexes broadcast(const Byte* from) {
     if constexpr (kLanes == 1) {
       return load(from);
@@ -128,15 +130,6 @@ struct Complexes {
       return hn::BitCast(d, hn::Set(hn::Repartition<double, D>(), both));
     } else {
       return hn::LoadDup128(d, reinterpret_cast<const Real*>(from));
-    }
-  }
-
-  template <class D>
-  static hn::Vec<D> gather(D d, const Byte* from, Index stride) {
-    if constexpr (constexpr Index half = hn::MaxLanes(D()) / 4; half == 0) {
-      return hn::LoadU(d, reinterpret_cast<const Real*>(from));
-    } else {
-      return hn::Combine(d, gather(hn::Half<D>(), from + half * stride, stride), gather(hn::Half<D>(), from, stride));
     }
   }
 

@@ -79,6 +79,9 @@ struct WholeKernels {
   PassKernel adjacent = nullptr;
   PassKernel strided = nullptr;
   SplitKernel split = nullptr;  // for adjacent points; only some sizes have it
+  // For sizes of one butterfly, whatever `first_radix` is: a vector of transforms at a time, which `count` counts.
+  PassKernel in_lanes = nullptr;
+  PassKernel in_gathered_lanes = nullptr;
 };
 constexpr int kMostWholePoints = 256;
 using WholeTable = std::array<WholeKernels, kMostWholePoints + 1>;
@@ -130,17 +133,36 @@ struct RealKernels {
   LineKernel r2r_input, r2r_output;
 };
 
-// A real linear map, for lines so short that any FFT's overhead costs more.
-struct Matrix {
-  Index inputs, outputs;
-  const Index* offsets;  // of the inputs
-  const Byte* weights;
-  Index in_step, out_step;
+// Where a line starts on each side.
+struct LineStart {
+  Index in, out;
 };
-using MatrixKernel = void (*)(const Matrix& matrix, const Byte* in, Byte* out, Index count);
-constexpr int kMostMatrixInputs = 64;
-constexpr int kMostMatrixVectors = 6;
+
+// Short lines in any layout, as lists of offsets. The entries of a list count from two pointers in turns, which for a
+// split array are its real and its imaginary parts, and are otherwise equal.
+struct Listing {
+  const LineStart* lines = nullptr;
+  const Index* sources = nullptr;  // within a line
+  const Index* targets = nullptr;
+  Index length = 0;  // a product's sources, which are an even number; otherwise the vectors in a line
+  const Byte* weights = nullptr;
+};
+
+using ListedKernel = void (*)(const Listing& listing, const Byte* in, const Byte* odd_in, Byte* out, Byte* odd_out,
+                              Index count);
+
+constexpr int kMostProductVectors = 8;
 constexpr int kMostMatrixColumnPoints = 16;
+
+struct MatrixKernels {
+  // A line times a matrix, by the number of targets. Each source is one real, with a vector of weights for each target.
+  // A line is read before it is written.
+  std::array<ListedKernel, kMostProductVectors + 1> products;
+  // Between whole vectors and pieces of them, by the logarithm of the reals in a piece.
+  std::array<ListedKernel, 5> gathers, scatters;
+  // Vectors of reals times a square matrix, which is the pass's twiddles, by its size. `count` is the number of sweeps.
+  std::array<PassKernel, kMostMatrixColumnPoints + 1> columns;
+};
 
 constexpr Index kFineRowBytes = 256;
 
@@ -152,6 +174,7 @@ struct Kernels {
   const WholeTable* wholes;
   const PlaneTable* planes;
   const RealButterflyTable* real_butterflies;
+  const MatrixKernels* matrices;  // empty past double
 
   // Out of place. A null `imag` is read as zeros, and is not written.
   BlockKernel copy_reals, copy_complex;
@@ -168,9 +191,6 @@ struct Kernels {
   RealKernels rows, columns;
   // in[j] + in[n - 1 - j] and in[j] - in[n - 1 - j], for j up to the middle of an odd n.
   void (*fold)(const Byte* in, Byte* sums, Byte* differences, Index n);
-
-  std::array<MatrixKernel, kMostMatrixVectors + 1> matrix_rows;          // by vectors of output
-  std::array<MatrixKernel, kMostMatrixColumnPoints + 1> matrix_columns;  // by points
 
   // Null kernels if there is no such butterfly. A radix that is not unrolled must be a prime.
   const RadixKernels& radix(Index r) const {

@@ -175,7 +175,7 @@ FFTLIFT_KERNEL void short_rows(const Pass& pass, const Byte* in, Byte* out, Inde
   const Index in_lane = pass.in.lane;
   const Index out_lane = pass.out.lane;
   const bool backward = pass.in.leg < 0;
-  for (; count > 0; count -= kLanes, in += kLanes * in_lane, out += kLanes * out_lane) {
+  for (; count > 0; --count, in += kLanes * in_lane, out += kLanes * out_lane) {
     Complexes values[R];
     FFTLIFT_UNROLL
     for (int next = 0; next < R; next += kLanes) {

@@ -31,6 +31,10 @@ struct OneReal {
 
   static OneReal broadcast(Real x) { return {x}; }
   static OneReal load(const Byte* from) { return {*reinterpret_cast<const Real*>(from)}; }
+  template <int Piece, class Address>
+  static OneReal of_pieces(const Address& address) {
+    return load(address(0));
+  }
   void store(Byte* to) const { *reinterpret_cast<Real*>(to) = value; }
 
   OneReal operator+(OneReal other) const { return {value + other.value}; }
@@ -63,6 +67,12 @@ struct Reals {
   static Reals broadcast(Real x) { return of(hn::Set(Tag(), x)); }
   static Reals load(const Byte* from) { return of(hn::LoadU(Tag(), reinterpret_cast<const Real*>(from))); }
   void store(Byte* to) const { hn::StoreU(vector(), Tag(), reinterpret_cast<Real*>(to)); }
+
+  // Run i of `Piece` lanes is loaded from address(i).
+  template <int Piece, class Address>
+  static Reals of_pieces(const Address& address) {
+    return of(load_pieces<Piece>(Tag(), address, 0));
+  }
 
   Reals operator+(Reals other) const { return of(hn::Add(vector(), other.vector())); }
   Reals operator-(Reals other) const { return of(hn::Sub(vector(), other.vector())); }
@@ -97,7 +107,24 @@ struct Reals {
     return {shuffle(first, second, [](int i) { return 2 * i; }),
             shuffle(first, second, [](int i) { return 2 * i + 1; })};
   }
+
+ private:
+  template <int Piece, class D, class Address>
+  static hn::Vec<D> load_pieces(D d, const Address& address, int first) {
+    if constexpr (constexpr int half = hn::MaxLanes(D()) / Piece / 2; half == 0) {
+      return hn::LoadU(d, reinterpret_cast<const Real*>(address(first)));
+    } else {
+      const auto lower = load_pieces<Piece>(hn::Half<D>(), address, first);
+      return hn::Combine(d, load_pieces<Piece>(hn::Half<D>(), address, first + half), lower);
+    }
+  }
 };
+
+template <int Piece>
+FFTLIFT_INLINE void copy_piece(const Byte* from, Byte* to) {
+  const hn::FixedTag<Real, Piece> piece;
+  hn::StoreU(hn::LoadU(piece, reinterpret_cast<const Real*>(from)), piece, reinterpret_cast<Real*>(to));
+}
 
 // Transposes the square matrix whose rows are these vectors and whose elements are `Width` lanes wide.
 template <int Width, int Span = Width>
@@ -124,6 +151,11 @@ using Reals = OneReal;
 
 template <int Width>
 void transpose(Reals* /*rows*/) {}
+
+template <int Piece>
+void copy_piece(const Byte* from, Byte* to) {
+  OneReal::load(from).store(to);
+}
 
 #endif
 

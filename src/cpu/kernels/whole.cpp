@@ -18,13 +18,19 @@ constexpr int vectors_in(int points) { return (points + kLanes - 1) / kLanes; }
   return (vector + 1) * kLanes > points ? points - kLanes : vector * kLanes;
 }
 
-template <int R>
+template <int R, bool Gathered = false>
 FFTLIFT_KERNEL void one_pass(const Pass& pass, const Byte* in, Byte* out, Index count) {
-  for (; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
+  do {
     const Inputs inputs{in, pass.second_leg, opaque(pass.in.leg)};
     const Outputs outputs{out, opaque(pass.out.leg)};
-    butterfly<R>([&](int j) { return Complexes::load(inputs[j]); }, [&](int k, Complexes z) { z.store(outputs[k]); });
-  }
+    const Index in_lane = Gathered ? opaque(pass.in.lane) : 0;
+    const Index out_lane = Gathered ? opaque(pass.out.lane) : 0;
+    butterfly<R>(
+        [&](int j) { return Gathered ? Complexes::gather(opaque(inputs[j]), in_lane) : Complexes::load(inputs[j]); },
+        [&](int k, Complexes z) { Gathered ? z.scatter(opaque(outputs[k]), out_lane) : z.store(outputs[k]); });
+    in += pass.in.repeat;
+    out += pass.out.repeat;
+  } while (--count > 0);
 }
 
 // Butterflies of size A on B lanes, where load(j, i) gives leg j from lane i on. Their results are transposed:
@@ -161,6 +167,10 @@ constexpr WholeKernels whole_kernels() {
         kernels = {a, interleaved<a, N / a, false>, interleaved<a, N / a, true>};
       if constexpr (N % 16 == 0) kernels.split = split<a, N / a>;
     }
+  }
+  if constexpr (FFTLIFT_VECTORS && N <= kLargestPassRadix && std::ranges::count(std::array{FFTLIFT_RADICES}, N) > 0) {
+    kernels.in_lanes = one_pass<N>;
+    kernels.in_gathered_lanes = one_pass<N, (kLanes > 1)>;
   }
   return kernels;
 }

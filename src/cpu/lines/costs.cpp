@@ -75,6 +75,20 @@ double stream_cost(const LineSpec& spec, const Kernels& kernels, Index reals, do
          (0.6 + operations * operation_cost(spec, kernels) + access_cost(spec, kernels, 2 * reals * spec.real_bytes()));
 }
 
+double product_cost(const Kernels& /*kernels*/, Index inputs, Index vectors, Index lines) {
+  const auto width = static_cast<double>(vectors);
+  const double each_input = lines > 1 ? std::max(0.5 * width, 0.5 + 0.25 * width) : 0.5 * (width + 1);
+  return kCallCost + static_cast<double>(lines) * (1 + 1.5 * width + static_cast<double>(inputs) * each_input);
+}
+
+double move_cost(const Kernels& kernels, Index piece, Index vectors, Index lines) {
+  const Index pieces = kernels.real_lanes / piece;
+  return kCallCost + static_cast<double>(vectors * (2 + pieces)) +
+         static_cast<double>(vectors * lines) * (0.7 + 0.7 * static_cast<double>(pieces));
+}
+
+double matrix_columns_cost(Index n) { return 0.55 * static_cast<double>(n * (n + 3)); }
+
 double element_cost(const LineSpec& spec, Index stride) {
   return (is_crowded(spec.n, stride) ? 3 : 1) + (spec.distant && std::abs(stride) >= kCacheLine ? 4 : 0);
 }

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+
+#include <algorithm>
 #include <vector>
 
 #include "cpu/lines/factors.hpp"
@@ -11,6 +13,8 @@ namespace fftlift::cpu {
 
 constexpr double kCallCost = 10;
 constexpr double kSweepCost = 7;
+// One step waits for the stores of another, whose vectors need not match its own.
+constexpr double kHandOnCost = 25;
 
 struct ButterflyUse {
   int radix;
@@ -30,8 +34,24 @@ double butterfly_cost(const LineSpec& spec, const Kernels& kernels, const Butter
 // One pass over `reals` scalars with this many operations on each vector.
 double stream_cost(const LineSpec& spec, const Kernels& kernels, Index reals, double operations);
 
+// Calls of MatrixKernels: a product, a gather or scatter, and one sweep of columns.
+double product_cost(const Kernels& kernels, Index inputs, Index vectors, Index lines);
+double move_cost(const Kernels& kernels, Index piece, Index vectors, Index lines);
+double matrix_columns_cost(Index n);
+
 // Moving one element on its own.
 double element_cost(const LineSpec& spec, Index stride);
+
+// Sorts offers by cost, and drops those that are unlikely to prove fastest.
+template <class AnyOffer>
+void keep_promising(std::vector<AnyOffer>& offers) {
+  constexpr std::size_t most_offers = 8;
+  constexpr double most_excess = 1.5;
+  std::ranges::stable_sort(offers, {}, &AnyOffer::cost);
+  while (offers.size() > most_offers || (offers.size() > 1 && offers.back().cost > most_excess * offers[0].cost)) {
+    offers.pop_back();
+  }
+}
 
 // The cheapest few ways to factor a size.
 class Shortlist {

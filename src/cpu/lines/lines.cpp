@@ -2,17 +2,10 @@
 
 #include <algorithm>
 
+#include "cpu/lines/costs.hpp"
+
 namespace fftlift::cpu {
 namespace {
-
-void keep_promising(Offers& offers) {
-  constexpr std::size_t most_offers = 8;
-  constexpr double most_excess = 1.5;
-  std::ranges::stable_sort(offers, {}, &Offer::cost);
-  while (offers.size() > most_offers || (offers.size() > 1 && offers.back().cost > most_excess * offers[0].cost)) {
-    offers.pop_back();
-  }
-}
 
 const Kernels& widest_within(KernelSet set, int Kernels::*lanes, Index length) {
   const auto found = std::ranges::find_if(set, [&](const Kernels* kernels) { return kernels->*lanes <= length; });
@@ -47,7 +40,7 @@ Offers unstaged_offers_for(const LineSpec& spec) {
     offer_whole_ffts(spec, offers);
     offer_column_ffts(spec, offers);
     offer_row_ffts(spec, offers);
-    offer_short_rows(spec, offers);
+    offer_short_lines(spec, offers);
     offer_four_step(spec, offers);
     offer_rader(spec, offers);
     offer_bluestein(spec, offers);

@@ -76,7 +76,7 @@ Offers offers_for(const LineSpec& spec);
 void offer_whole_ffts(const LineSpec& spec, Offers& offers);
 void offer_column_ffts(const LineSpec& spec, Offers& offers);
 void offer_row_ffts(const LineSpec& spec, Offers& offers);
-void offer_short_rows(const LineSpec& spec, Offers& offers);
+void offer_short_lines(const LineSpec& spec, Offers& offers);
 void offer_four_step(const LineSpec& spec, Offers& offers);
 void offer_rader(const LineSpec& spec, Offers& offers);
 void offer_bluestein(const LineSpec& spec, Offers& offers);

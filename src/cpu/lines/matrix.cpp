@@ -3,137 +3,97 @@
 
 #include "base/text.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/factors.hpp"
+#include "cpu/lines/widths.hpp"
+#include "cpu/listed.hpp"
 
 namespace fftlift::cpu {
 namespace {
 
-Index output_reals(const LineSpec& spec) { return spec.out_points() * spec.out_element() / spec.real_bytes(); }
+constexpr Index kMostRowPoints = 64;
 
-Index input_reals(const LineSpec& spec) { return spec.kind == Kind::c2c ? 2 * spec.n : spec.n; }
-
-// Reals between the lines of impulses, and of responses.
-Index line_reals(const LineSpec& spec) { return input_reals(spec) + 2; }
-
-// The reals that matter in a line's input, counted as if its points were adjacent.
-std::vector<Index> inputs_of(const LineSpec& spec) {
-  std::vector<Index> inputs;
-  for (Index j = 0; j < input_reals(spec); ++j) inputs.push_back(spec.kind == Kind::c2r && j > 0 ? j + 1 : j);
-  return inputs;
+Dim axis_of(const LineSpec& spec) {
+  return {spec.n, spec.in.point / spec.real_bytes(), spec.out.point / spec.real_bytes(), spec.r2r};
 }
 
-// Row j is the transform of a line whose only non-zero is input j, computed in long double.
-std::vector<LongDouble> impulse_responses(const LineSpec& spec) {
-  LineSpec exact{.kernels = kernels_for(Precision::long_double, SimdLimit::baseline),
-                 .precision = Precision::long_double,
-                 .kind = spec.kind,
-                 .r2r = spec.r2r,
-                 .backward = spec.backward,
-                 .n = spec.n,
-                 .count = input_reals(spec),
-                 .in = {},
-                 .out = {}};
-  const Index row = line_reals(spec);
-  exact.in = {exact.in_element(), row * exact.real_bytes()};
-  exact.out = {exact.out_element(), row * exact.real_bytes()};
-  std::vector<LongDouble> impulses(exact.count * row);
-  std::vector<LongDouble> responses(exact.count * row);
-  for (Index j = 0; const Index input : inputs_of(spec)) impulses[j++ * row + input] = 1;
-  const std::unique_ptr<Lines> lines = offers_for(exact)[0].build();
-  lines->run(reinterpret_cast<const Byte*>(impulses.data()), reinterpret_cast<Byte*>(responses.data()), exact.count,
-             make_host_buffer(lines->scratch_bytes()).get());
-  // No true weight is this small.
-  std::ranges::replace_if(
-      responses, [](LongDouble weight) { return weight * weight < 1e-20; }, 0);
-  return responses;
-}
-
-// Weight i is that of the input and output that source(i) gives.
-Table weight_table(const LineSpec& spec, Index count, FunctionRef<std::pair<Index, Index>(Index)> source) {
-  const std::vector<LongDouble> responses = impulse_responses(spec);
-  Table table(count * spec.real_bytes());
-  with_scalar(spec.precision, [&]<class T>(T) {
-    for (Index i = 0; i < count; ++i) {
-      const auto [input, output] = source(i);
-      table.as<T>()[i] = static_cast<T>(responses[input * line_reals(spec) + output]);
-    }
-  });
-  return table;
+Problem line_of(const LineSpec& spec) {
+  return Problem::derive({spec.precision, spec.kind, {axis_of(spec)}, {}, spec.backward});
 }
 
 class MatrixRows final : public Lines {
  public:
   MatrixRows(const LineSpec& spec, const Kernels& kernels)
-      : Lines(formatted("matrix {} in {} lanes", spec.n, kernels.real_lanes)), offsets_(inputs_of(spec)) {
-    const Index width = spec.in_element() / spec.real_bytes();
-    for (Index& offset : offsets_) offset = offset / width * spec.in.point + offset % width * spec.real_bytes();
-    const Index outputs = output_reals(spec);
-    const Index lanes = kernels.real_lanes;
-    const Index padded = round_up(outputs, lanes);
-    const Byte* weights = keep(weight_table(spec, input_reals(spec) * padded, [&](Index i) {
-      return std::pair(i / padded, std::min(round_down(i % padded, lanes), outputs - lanes) + i % lanes);
-    }));
-    matrix_ = {input_reals(spec), outputs, offsets_.data(), weights, spec.in.line, spec.out.line};
-    kernel_ = kernels.matrix_rows[padded / lanes];
+      : Lines(""), in_line_(spec.in.line), out_line_(spec.out.line) {
+    const Problem line = line_of(spec);
+    const Side out = output_side(line);
+    Lists lists{{}, offsets_of_reals(input_side(line)), offsets_of_pieces(out, kernels.real_lanes, kernels)};
+    for (Index i = 0; i < kListedLines; ++i) lists.lines.push_back({i * in_line_, i * out_line_});
+    product_ = adopt(make_product(line, kernels, lanes_for(out, kernels.real_lanes, kernels), std::move(lists), 1));
   }
 
   void run(const Byte* in, Byte* out, Index count, Byte* /*scratch*/) const override {
-    kernel_(matrix_, in, out, count);
+    count <= kListedLines ? product_->run(in, in, out, out, count) : run_many(in, out, count);
   }
 
  private:
-  std::vector<Index> offsets_;
-  Matrix matrix_{};
-  MatrixKernel kernel_;
+  static constexpr Index kListedLines = 32;
+
+  [[gnu::noinline]] void run_many(const Byte* in, Byte* out, Index count) const {
+    for (; count > 0; count -= kListedLines, in += kListedLines * in_line_, out += kListedLines * out_line_)
+      product_->run(in, in, out, out, std::min(count, kListedLines));
+  }
+
+  std::unique_ptr<Listed> product_;
+  Index in_line_, out_line_;
 };
 
 class MatrixColumns final : public Lines {
  public:
-  explicit MatrixColumns(const LineSpec& spec) : Lines(formatted("matrix {} on columns", spec.n)), spec_(spec) {
-    const Byte* weights =
-        keep(weight_table(spec, spec.n * spec.n, [&](Index i) { return std::pair(i % spec.n, i / spec.n); }));
-    matrix_ = {spec.n, spec.n, nullptr, weights, spec.in.point, spec.out.point};
-    last_ = scalar_kernels(spec.precision).matrix_columns[spec.n];
+  explicit MatrixColumns(const LineSpec& spec) : Lines(formatted("matrix {} on columns", spec.n)) {
+    const Byte* weights = keep(column_weights(spec.precision, axis_of(spec)));
+    const auto add = [&](const Kernels& kernels) {
+      const Index vector = kernels.real_lanes * spec.real_bytes();
+      widths_.add(kernels.real_lanes, kernels.matrices->columns[spec.n],
+                  {.in = {spec.in.point, 0, vector}, .out = {spec.out.point, 0, vector}, .twiddles = weights});
+    };
+    for (const Kernels* kernels : spec.kernels) add(*kernels);
+    add(scalar_kernels(spec.precision));
   }
 
-  void run(const Byte* in, Byte* out, Index count, Byte* /*scratch*/) const override {
-    for (const Kernels* kernels : spec_.kernels) {
-      const Index whole = count & -Index{kernels->real_lanes};
-      if (whole == 0) continue;
-      kernels->matrix_columns[spec_.n](matrix_, in, out, whole);
-      in += whole * spec_.in.line;
-      out += whole * spec_.in.line;
-      count -= whole;
-    }
-    if (count > 0) last_(matrix_, in, out, count);
-  }
+  void run(const Byte* in, Byte* out, Index count, Byte* /*scratch*/) const override { widths_.run(in, out, count); }
 
  private:
-  LineSpec spec_;
-  Matrix matrix_{};
-  MatrixKernel last_;
+  Widths widths_;
 };
+
+void offer_matrix_rows(const LineSpec& spec, Offers& offers) {
+  if (spec.out.point != spec.out_element() || (spec.kind == Kind::c2c && is_smooth(spec.n, 13))) return;
+  const Index outputs = spec.out_points() * spec.out_element() / spec.real_bytes();
+  const Kernels& kernels = spec.kernels_for_reals(outputs);
+  const Index vectors = ceil_div(outputs, kernels.real_lanes);
+  if (kernels.real_lanes > outputs || vectors > kMostProductVectors || !kernels.matrices->products[vectors]) return;
+  const Index inputs = product_inputs(line_of(spec));
+  if (inputs == 0) return;
+  const double cost = product_cost(kernels, inputs, vectors, spec.count) / static_cast<double>(spec.count) +
+                      static_cast<double>(inputs) * (element_cost(spec, spec.in.point) - 1);
+  offers.push_back({cost, [spec, &kernels] { return std::make_unique<MatrixRows>(spec, kernels); }});
+}
+
+void offer_matrix_columns(const LineSpec& spec, Offers& offers) {
+  if (spec.kind != Kind::r2r || !spec.is_columns() || spec.n > kMostMatrixColumnPoints) return;
+  const Index lanes = spec.kernels_for_reals(spec.count).real_lanes;
+  const Index sweeps = spec.count / lanes + std::popcount<std::size_t>(spec.count % lanes);
+  offers.push_back(
+      {(kCallCost + matrix_columns_cost(spec.n) * static_cast<double>(sweeps)) / static_cast<double>(spec.count),
+       [spec] { return std::make_unique<MatrixColumns>(spec); }});
+}
 
 }  // namespace
 
 void offer_matrices(const LineSpec& spec, Offers& offers) {
-  // Long sums round worse than an FFT, unless that has a large butterfly too.
-  const Index most_inputs = !is_smooth(spec.n, 13) ? kMostMatrixInputs : (spec.kind == Kind::c2c ? 0 : 32);
-  if (input_reals(spec) > most_inputs || spec.precision > Precision::f64) return;
-  const auto n = static_cast<double>(input_reals(spec));
-  const double call = kCallCost / static_cast<double>(spec.count);
-  const Kernels& kernels = spec.kernels_for_reals(output_reals(spec));
-  const Index vectors = ceil_div(output_reals(spec), kernels.real_lanes);
-  if (spec.out.point == spec.out_element() && kernels.real_lanes <= output_reals(spec) &&
-      vectors <= kMostMatrixVectors) {
-    offers.push_back({call + n * (0.55 * static_cast<double>(vectors + 2) + element_cost(spec, spec.in.point) - 1),
-                      [spec, &kernels] { return std::make_unique<MatrixRows>(spec, kernels); }});
-  }
-  if (spec.kind == Kind::r2r && spec.is_columns() && spec.n > 1 && spec.n <= kMostMatrixColumnPoints) {
-    const Index lanes = spec.kernels_for_reals(spec.count).real_lanes;
-    const Index sweeps = spec.count / lanes + std::popcount<std::size_t>(spec.count % lanes);
-    offers.push_back({call + 0.55 * n * (n + 3) * static_cast<double>(sweeps) / static_cast<double>(spec.count),
-                      [spec] { return std::make_unique<MatrixColumns>(spec); }});
-  }
+  if (spec.n > kMostRowPoints || spec.precision > Precision::f64) return;
+  offer_matrix_rows(spec, offers);
+  if (spec.n > 1) offer_matrix_columns(spec, offers);
 }
 
 }  // namespace fftlift::cpu

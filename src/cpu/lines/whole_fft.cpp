@@ -26,22 +26,25 @@ WholeFft::WholeFft(const LineSpec& spec, const Kernels& kernels)
   }
 }
 
+double whole_cost(const LineSpec& spec, const Kernels& kernels) {
+  const int first = (*kernels.wholes)[spec.n].first_radix;
+  const int second = static_cast<int>(spec.n / first);
+  const auto sweep = [&](int length, const ButterflyUse& use) {
+    return static_cast<double>(ceil_div(length, kernels.lanes)) * butterfly_cost(spec, kernels, use);
+  };
+  if (second == 1) return (kernels.unrolls(first) ? 1.2 : 1.6) * sweep(1, {first});
+  return 0.8 *
+         (sweep(second, {.radix = first, .transposed = true}) + sweep(first, {.radix = second, .twiddled = true}));
+}
+
 void offer_whole_ffts(const LineSpec& spec, Offers& offers) {
   if (spec.n > kMostWholePoints) return;
   for (const Kernels* kernels : spec.kernels) {
-    const WholeKernels& whole = (*kernels->wholes)[spec.n];
-    if (!whole.adjacent) continue;
-    const int first = whole.first_radix;
-    const int second = static_cast<int>(spec.n / first);
-    const auto sweep = [&](int length, const ButterflyUse& use) {
-      return static_cast<double>(ceil_div(length, kernels->lanes)) * butterfly_cost(spec, *kernels, use);
-    };
-    double cost = second == 1 ? (kernels->unrolls(first) ? 1.2 : 1.6) * sweep(1, {first})
-                              : 0.8 * (sweep(second, {.radix = first, .transposed = true}) +
-                                       sweep(first, {.radix = second, .twiddled = true}));
+    if (!(*kernels->wholes)[spec.n].adjacent) continue;
+    double cost = whole_cost(spec, *kernels);
     if (!spec.is_rows()) {
-      cost += static_cast<double>(spec.n) *
-              (element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) - (second == 1 ? 2 : 0.8));
+      cost += static_cast<double>(spec.n) * (element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) -
+                                             (kernels->lanes == 1 ? 2 : 0.8));
     }
     // All of its stores come at once, and stall if the cache cannot hold their lines.
     if (is_crowded(spec.n * 2 / 3, spec.out.point)) cost += 2 * static_cast<double>(spec.n);

@@ -18,4 +18,7 @@ class WholeFft final : public ButterflyLines {
   PassKernel kernel_;
 };
 
+// For one line that has no gaps.
+double whole_cost(const LineSpec& spec, const Kernels& kernels);
+
 }  // namespace fftlift::cpu

@@ -1,4 +1,5 @@
 // Several axes, as the outermost one and the rest. The rest is a batch of smaller problems, which may fit the cache.
+#include "cpu/lines/costs.hpp"
 #include "cpu/steps/step.hpp"
 
 namespace fftlift::cpu {
@@ -12,6 +13,7 @@ class Sequence final : public Step {
   Sequence(StepPtr first, StepPtr second, Middle middle, Index buffer_bytes)
       : Step(""), first_(adopt(std::move(first))), second_(adopt(std::move(second))), middle_(middle) {
     reserve(buffer_bytes);
+    add_cost(first_->cost() + second_->cost() + kHandOnCost);
   }
 
   void run(const Arrays& arrays, Byte* scratch) const override {

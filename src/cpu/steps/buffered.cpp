@@ -1,6 +1,7 @@
 // A problem by way of interleaved copies in scratch: for split arrays, for work in place between two layouts, and to
 // put a batch in the lanes.
 #include "cpu/caches.hpp"
+#include "cpu/lines/costs.hpp"
 #include "cpu/steps/step.hpp"
 
 namespace fftlift::cpu {
@@ -51,6 +52,8 @@ class Buffered final : public Step {
     transform_ = adopt(plan_step(Problem::derive(packed), inner));
     if (packs_output)
       scatter_ = copy(false, split_out ? Element::complex_to_split : interleaved(problem.complex_out()));
+    for (const StepPtr* step : {&gather_, &scatter_}) add_cost(*step ? (*step)->cost() + kHandOnCost : 0);
+    add_cost(transform_->cost());
   }
 
   void run(const Arrays& arrays, Byte* scratch) const override {

@@ -12,8 +12,10 @@ namespace {
 class Copy final : public Step {
  public:
   // The grid's inner loop is the block's rows.
-  Copy(const Kernels& kernels, Element element, Block block, Grid grid, int threads)
-      : Step("copy"), kernels_(&kernels), element_(element), block_(block), grid_(std::move(grid)), team_(threads, 0) {}
+  Copy(const Kernels& kernels, Element element, Block block, Grid grid, int threads, double work)
+      : Step("copy"), kernels_(&kernels), element_(element), block_(block), grid_(std::move(grid)), team_(threads, 0) {
+    add_cost(team_.cost(work, grid_.units()));
+  }
 
   void run(const Arrays& arrays, Byte* /*scratch*/) const override {
     if (grid_.units() == 1) return move(block_, arrays, 0, 0);
@@ -80,19 +82,18 @@ StepPtr plan_copy(Precision precision, Element element, const Dims& dims, const 
   const auto kernels =
       std::ranges::find_if(set, [&](const Kernels* k) { return k->real_lanes <= side || k == set.back(); });
   const Block block{rows.n, columns.n, rows.in * scalar, columns.in * scalar, rows.out * scalar, columns.out * scalar};
-  if (setting.survey) {
-    const bool whole_vectors = std::abs(transposes ? rows.in : columns.in) <= 2 && std::abs(columns.out) <= 2 &&
-                               (element <= Element::complex || !transposes);
-    const Index bytes = scalar * (element == Element::real ? 1 : 2);
-    const double each =
-        whole_vectors ? (transposes ? 4.0 : 1.5) * static_cast<double>(width) / (*kernels)->real_lanes : 1.5;
-    setting.survey->cost_per_byte += (each + 40 / static_cast<double>(rows.n * columns.n)) / static_cast<double>(bytes);
-  }
+  const bool whole_vectors = std::abs(transposes ? rows.in : columns.in) <= 2 && std::abs(columns.out) <= 2 &&
+                             (element <= Element::complex || !transposes);
+
+  const double each =
+      whole_vectors ? (transposes ? 4.0 : 1.5) * static_cast<double>(width) / (*kernels)->real_lanes : 1.5;
+
   Index repeats = 1;
   for (const Dim& dim : outer) repeats *= dim.n;
   Index piece = piece_for_threads(rows.n, repeats, threads, transposes ? 32 : 1);
   if (transposes) piece = std::min<Index>(piece, 256);
-  return std::make_unique<Copy>(**kernels, element, block, Grid(precision, outer, rows, piece), threads);
+  return std::make_unique<Copy>(**kernels, element, block, Grid(precision, outer, rows, piece), threads,
+                                static_cast<double>(repeats) * (40 + each * static_cast<double>(rows.n * columns.n)));
 }
 
 }  // namespace fftlift::cpu

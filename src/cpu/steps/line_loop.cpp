@@ -2,6 +2,7 @@
 #include <cstdlib>
 
 #include "base/text.hpp"
+#include "cpu/lines/costs.hpp"
 #include "cpu/lines/factors.hpp"
 #include "cpu/steps/grid.hpp"
 #include "cpu/steps/plain_lines.hpp"
@@ -110,9 +111,11 @@ StepPtr plan_line_loop(const Problem& problem, const Setting& setting) {
   const Candidate best = best_candidate(problem, setting);
   if (Survey* survey = setting.survey) {
     survey->most_offers = std::max(survey->most_offers, static_cast<int>(best.offers.size()));
-    survey->cost_per_byte +=
-        best.offers[0].cost * static_cast<double>(problem.batch()) / static_cast<double>(data_bytes(problem));
-    return plan_nothing();
+    const double work = best.offers[0].cost * static_cast<double>(problem.batch());
+    if (best.outer.empty() && best.threads == 1) return plan_nothing(work);
+    return plan_nothing(
+        2 * kCallCost +
+        Team(best.threads, 0).cost(work, Grid(problem.precision(), best.outer, best.batch, best.piece).units()));
   }
   std::unique_ptr<Lines> lines = chosen(best, setting).build();
   if (best.outer.empty() && best.threads == 1) return std::make_unique<PlainLines>(std::move(lines), best.batch.n);

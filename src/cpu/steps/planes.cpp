@@ -42,28 +42,19 @@ double cost_of(const Problem& problem, const Kernels& kernels) {
 
 }  // namespace
 
-StepPtr plan_planes(const Problem& problem, const Setting& setting) {
-  if (problem.kind() != Kind::c2c || problem.axes().size() != 2 || problem.loops().size() > 1) return nullptr;
+void offer_planes(const Problem& problem, const Setting& setting, StepOffers& offers) {
+  if (problem.kind() != Kind::c2c || problem.split() || problem.axes().size() != 2 || problem.loops().size() > 1)
+    return;
   const Dim& rows = problem.axes()[0];
   const Dim& points = problem.axes()[1];
-  const Index bytes = data_bytes(problem);
   // The kernel takes its direction from the sign of the row stride.
-  if (std::max(rows.n, points.n) > kMostPlaneSide || rows.in <= 0 || bytes > kFirstCacheBytes) return nullptr;
-  const Kernels* best = nullptr;
+  if (std::max(rows.n, points.n) > kMostPlaneSide || rows.in <= 0) return;
+  if (data_bytes(problem) > kFirstCacheBytes || !entries_are_independent(problem)) return;
   for (const Kernels* kernels : kernels_for(problem.precision(), setting.simd)) {
     if (!(*kernels->planes)[rows.n][points.n] || (kernels->lanes > 1 && (points.in != 2 || points.out != 2))) continue;
-    if (!best || cost_of(problem, *kernels) < cost_of(problem, *best)) best = kernels;
+    offers.push_back({cost_of(problem, *kernels),
+                      [&, kernels] { return std::make_unique<Planes>(problem, *kernels, rows, points); }});
   }
-  if (!best) return nullptr;
-
-  Survey by_axes;
-  Setting surveying = setting;
-  surveying.survey = &by_axes;
-  plan_axes(problem, surveying);
-  const double cost_per_byte = (cost_of(problem, *best) - 4 * kCallCost) / static_cast<double>(bytes);
-  if (cost_per_byte > by_axes.cost_per_byte) return nullptr;
-  if (setting.survey) setting.survey->cost_per_byte += cost_per_byte;
-  return std::make_unique<Planes>(problem, *best, rows, points);
 }
 
 }  // namespace fftlift::cpu

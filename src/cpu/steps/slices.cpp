@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cpu/caches.hpp"
+#include "cpu/lines/costs.hpp"
 #include "cpu/steps/grid.hpp"
 #include "cpu/steps/step.hpp"
 #include "cpu/team.hpp"
@@ -29,6 +30,8 @@ class Slices final : public Step {
     if (rest > 0 && !inner.survey) last_ = adopt(plan_slice(problem, loop, rest, inner));
     team_ = Team(threads, scratch_bytes());
     lent_at_ = reserve(team_.lent_bytes());
+    const double slices = static_cast<double>(problem.loops()[loop].n) / static_cast<double>(piece);
+    add_cost(team_.cost(slices * (whole_->cost() + kCallCost), grid_.units()));
   }
 
   void run(const Arrays& arrays, Byte* scratch) const override {

@@ -58,8 +58,9 @@ StepPtr plan_split_rows(const Problem& problem, const Setting& setting) {
                       .out = {real, batch.out * real},
                       .split = true};
   for (const Kernels* kernels : spec.kernels) {
-    if (axis.n <= kMostWholePoints && (*kernels->wholes)[axis.n].split)
-      return std::make_unique<SplitWhole>(spec, *kernels);
+    if (axis.n > kMostWholePoints || !(*kernels->wholes)[axis.n].split) continue;
+    if (setting.survey) return plan_nothing(1.3 * whole_cost(spec, *kernels) * static_cast<double>(batch.n));
+    return std::make_unique<SplitWhole>(spec, *kernels);
   }
   // The widest vectors copy a middling row for less than it costs to pass over it in halves of vectors.
   const bool widest = spec.kernels[0]->real_lanes * real == kCacheLine;
@@ -67,7 +68,9 @@ StepPtr plan_split_rows(const Problem& problem, const Setting& setting) {
   Offers offers;
   offer_row_ffts(spec, offers);
   if (offers.empty()) return nullptr;
-  return std::make_unique<SplitRows>(spec, *std::ranges::min_element(offers, {}, &Offer::cost));
+  const Offer& best = *std::ranges::min_element(offers, {}, &Offer::cost);
+  if (setting.survey) return plan_nothing(best.cost * static_cast<double>(batch.n));
+  return std::make_unique<SplitRows>(spec, best);
 }
 
 }  // namespace fftlift::cpu

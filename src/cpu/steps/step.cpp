@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "cpu/caches.hpp"
+#include "cpu/lines/costs.hpp"
 #include "cpu/team.hpp"
 #include "problem/side.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 
 class Nothing final : public Step {
  public:
-  Nothing() : Step("nothing") {}
+  explicit Nothing(double cost) : Step("nothing") { add_cost(cost); }
   void run(const Arrays& /*arrays*/, Byte* /*scratch*/) const override {}
 };
 
@@ -27,29 +28,23 @@ bool lines_stay_put(const Problem& problem) {
   return true;
 }
 
+StepPtr reduce(const Problem& problem, const Setting& outer);
+
 // Small transforms side by side have long sweeps and no ragged vectors, which may pay for two transposes.
 bool gains_from_lanes(const Problem& problem, Setting setting) {
   if (problem.precision() > Precision::f64 || problem.loops().back().n < 4) return false;
   if (data_bytes(problem) / problem.batch() > kFirstCacheBytes / 2) return false;
-  for (std::size_t loop = 0; loop < problem.loops().size(); ++loop) {
-    if (!slices_are_independent(problem, loop)) return false;
-  }
+  if (!entries_are_independent(problem)) return false;
   const auto cost = [&](BatchInLanes choice) {
     Survey survey;
     setting.lanes = choice;
     setting.survey = &survey;
-    plan_step(problem, setting);
-    return survey.cost_per_byte;
+    return reduce(problem, setting)->cost();
   };
   return 1.25 * cost(BatchInLanes::yes) < cost(BatchInLanes::no);
 }
 
-}  // namespace
-
-StepPtr plan_nothing() { return std::make_unique<Nothing>(); }
-
-StepPtr plan_step(const Problem& problem, const Setting& outer) {
-  if (problem.empty()) return plan_nothing();
+StepPtr reduce(const Problem& problem, const Setting& outer) {
   Setting setting = outer;
   setting.distant |= data_bytes(problem) > second_cache_bytes();
   if (setting.lanes == BatchInLanes::undecided && problem.axes().size() > 1 && !problem.loops().empty() &&
@@ -67,12 +62,42 @@ StepPtr plan_step(const Problem& problem, const Setting& outer) {
     if (StepPtr step = plan_split_rows(problem, setting)) return step;
     return plan_buffered(problem, setting);
   }
-  if (StepPtr step = plan_planes(problem, setting)) return step;
+
   if (problem.axes().size() > 1) return plan_axes(problem, setting);
   if (problem.axes().size() == 1) return plan_line_loop(problem, setting);
   if (problem.in_place()) return plan_nothing();
   return plan_copy(problem.precision(), problem.complex_in() ? Element::complex : Element::real, problem.loops(),
                    setting);
+}
+
+}  // namespace
+
+StepPtr plan_nothing(double cost) { return std::make_unique<Nothing>(cost); }
+
+StepPtr plan_step(const Problem& problem, const Setting& setting) {
+  if (problem.empty()) return plan_nothing();
+  StepOffers offers;
+  offer_small(problem, setting, offers);
+  offer_planes(problem, setting, offers);
+  if (offers.empty()) return reduce(problem, setting);
+
+  const auto reduce_with = [&](int variant, Survey* survey) {
+    Setting inner = setting;
+    inner.variant = variant;
+    inner.survey = survey;
+    return reduce(problem, inner);
+  };
+  Survey reduced;
+  offers.push_back({reduce_with(0, &reduced)->cost(), [&] { return reduce_with(0, nullptr); }});
+  keep_promising(offers);
+  // The reduction's other variants come after the offers.
+  const int others = setting.variant - static_cast<int>(offers.size()) + 1;
+  if (Survey* survey = setting.survey) {
+    survey->most_offers = std::max(survey->most_offers, static_cast<int>(offers.size()) + reduced.most_offers - 1);
+    return plan_nothing(offers[0].cost);
+  }
+  if (others <= 0) return offers[setting.variant].build();
+  return others < reduced.most_offers ? reduce_with(others, nullptr) : offers[0].build();
 }
 
 Index pack_like(ProblemSpec& spec, Index Dim::*stride, Index Dim::*model, bool complex, bool batch_in_lanes) {

@@ -1,6 +1,7 @@
 // Whole problems. Each is reduced to simpler Problems, and in the end to loops around Lines or copies.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "cpu/node.hpp"
@@ -12,15 +13,22 @@ class Step : public Node {
  public:
   virtual void run(const Arrays& arrays, Byte* scratch) const = 0;
 
+  // An estimate, roughly in cycles, of a run from start to end.
+  double cost() const { return cost_; }
+
  protected:
   using Node::Node;
+
+  void add_cost(double cycles) { cost_ += cycles; }
+
+ private:
+  double cost_ = 0;
 };
 using StepPtr = std::unique_ptr<Step>;
 
 // What planning would find, were it done.
 struct Survey {
-  int most_offers = 1;  // for any batch of lines
-  double cost_per_byte = 0;
+  int most_offers = 1;  // for any choice
 };
 
 // Whether small transforms of several axes are copied so that their batch fills the vectors.
@@ -30,18 +38,28 @@ enum class BatchInLanes { undecided, no, yes };
 struct Setting {
   SimdLimit simd = SimdLimit::avx512;
   int threads = 1;
-  int variant = 0;       // each batch of lines takes the offer of this rank, if it has so many
+  int variant = 0;       // each choice takes the offer of this rank, if it has so many
   bool distant = false;  // the arrays are not expected to be in the core's own caches
   BatchInLanes lanes = BatchInLanes::undecided;
-  Survey* survey = nullptr;  // if set, it is added to, and no lines are built
+  Survey* survey = nullptr;  // if set, it is added to, and the steps have only their costs
 };
 
 StepPtr plan_step(const Problem& problem, const Setting& setting);
 
+// Ways to do all of a small problem with no reduction.
+struct StepOffer {
+  double cost;
+  std::function<StepPtr()> build;
+};
+using StepOffers = std::vector<StepOffer>;
+
+void offer_small(const Problem& problem, const Setting& setting, StepOffers& offers);
+void offer_planes(const Problem& problem, const Setting& setting, StepOffers& offers);
+
 // The reductions, one a file. Those that can decline return null.
 StepPtr plan_slices(const Problem& problem, const Setting& setting, bool buffered);
 StepPtr plan_buffered(const Problem& problem, const Setting& setting);
-StepPtr plan_planes(const Problem& problem, const Setting& setting);
+
 StepPtr plan_axes(const Problem& problem, const Setting& setting);
 StepPtr plan_c2r_in_output(const Problem& problem, const Setting& setting);
 StepPtr plan_line_loop(const Problem& problem, const Setting& setting);
@@ -52,7 +70,8 @@ StepPtr plan_square_transpose(const Problem& problem, const Setting& setting);
 enum class Element { real, complex, split_to_complex, complex_to_split };
 StepPtr plan_copy(Precision precision, Element element, const Dims& dims, const Setting& setting);
 
-StepPtr plan_nothing();
+// Stands in for a step in a survey, or for no work.
+StepPtr plan_nothing(double cost = 0);
 
 // Gives `stride` the values of a compact array whose axes are in the same order in memory as those of `model`, except
 // that the innermost loop may come first. Returns the array's size in bytes.

@@ -1,0 +1,80 @@
+// Lines of one butterfly each, brought into the lanes a vector at a time: rows by a transpose in registers, and any
+// layout by gathering.
+
+#include "base/text.hpp"
+#include "cpu/lines/costs.hpp"
+#include "cpu/lines/passes.hpp"
+#include "cpu/lines/widths.hpp"
+
+namespace fftlift::cpu {
+namespace {
+
+enum class Way { transposed, gathered, adjacent };
+
+PassKernel kernel_for(Index n, const Kernels& kernels, Way way) {
+  if (way == Way::transposed) return kernels.radix(n).short_rows;
+  return way == Way::gathered ? (*kernels.wholes)[n].in_gathered_lanes : (*kernels.wholes)[n].in_lanes;
+}
+
+// What the widest kernels leave goes to the narrower ones, which do not transpose.
+Way narrower(Way way) { return way == Way::transposed ? Way::gathered : way; }
+
+class ShortLines final : public ButterflyLines {
+ public:
+  ShortLines(const LineSpec& spec, KernelSet set, Way way)
+      : ButterflyLines(formatted("short {} {} in {} lanes", kNames[static_cast<int>(way)], spec.n, set[0]->lanes),
+                       spec) {
+    for (const Kernels* kernels : set) {
+      const Pass pass =
+          make_pass(static_cast<int>(spec.n), {spec.in.point, spec.in.line, kernels->lanes * spec.in.line},
+                    {spec.out.point, spec.out.line, kernels->lanes * spec.out.line}, 1);
+      widths_.add(kernels->lanes, kernel_for(spec.n, *kernels, std::exchange(way, narrower(way))), pass);
+    }
+  }
+
+  void run(const Byte* in, Byte* out, Index count, Byte* /*scratch*/) const override { widths_.run(in, out, count); }
+
+ private:
+  static constexpr std::array kNames = {"rows", "lines", "columns"};
+
+  Widths widths_;
+};
+
+double cost_of(const LineSpec& spec, KernelSet set, Way way) {
+  const int radix = static_cast<int>(spec.n);
+  double cost = 0;
+  Index left = spec.count;
+  for (const Kernels* kernels : set) {
+    const Index vectors = left / kernels->lanes;
+    left %= kernels->lanes;
+    double each = butterfly_cost(spec, *kernels, {radix});
+    if (way == Way::transposed) {
+      each = 2 * butterfly_cost(spec, *kernels, {.radix = radix, .transposed = true}) - each;
+    } else if (way == Way::gathered) {
+      const double elements = element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) - 2;
+      each += radix * (1.2 * (kernels->lanes - 1) + kernels->lanes * elements);
+    }
+    if (vectors > 0) cost += kCallCost / 2 + static_cast<double>(vectors) * each;
+    way = narrower(way);
+  }
+  return cost / static_cast<double>(spec.count);
+}
+
+}  // namespace
+
+void offer_short_lines(const LineSpec& spec, Offers& offers) {
+  if (!spec.kernels[0]->unrolls(spec.n) || !kernel_for(spec.n, *spec.kernels.back(), Way::gathered)) return;
+  const auto offer = [&](KernelSet set, Way way) {
+    if (kernel_for(spec.n, *set[0], way))
+      offers.push_back({cost_of(spec, set, way), [=] { return std::make_unique<ShortLines>(spec, set, way); }});
+  };
+  for (KernelSet set = spec.kernels; set.size() > 1; set = set.subspan(1)) {
+    if (spec.count < set[0]->lanes) continue;
+    if (spec.is_rows()) offer(set, Way::transposed);
+    if (!spec.is_columns()) offer(set, Way::gathered);
+    // A longer sweep wants the prefetches of a column FFT.
+    if (spec.is_columns() && spec.repeats == 1 && spec.count <= 4 * set[0]->lanes) offer(set, Way::adjacent);
+  }
+}
+
+}  // namespace fftlift::cpu

@@ -1,0 +1,62 @@
+// Calls of the kernels that find short lines by lists of offsets, and the arithmetic that makes those lists. The reals
+// of a line's side are numbered in row-major order, each real part before its imaginary part.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "cpu/node.hpp"
+#include "problem/side.hpp"
+
+namespace fftlift::cpu {
+
+using Indices = std::vector<Index>;
+
+struct Lists {
+  std::vector<LineStart> lines;
+  Indices sources, targets;
+};
+
+class Listed final : public Node {
+ public:
+  Listed(std::string name, ListedKernel kernel, Lists lists, Index length, Table weights = Table(0));
+
+  // On the first `count` lines.
+  void run(const Byte* in, const Byte* odd_in, Byte* out, Byte* odd_out, Index count) const {
+    kernel_(listing_, in, odd_in, out, odd_out, count);
+  }
+
+ private:
+  ListedKernel kernel_;
+  Listing listing_;
+  Lists lists_;
+};
+
+inline Index reals_in(const Side& side) { return side.bytes() / side.scalar_bytes; }
+
+// The longest power of two of reals that can be moved at once, all over the side.
+Index longest_piece(const Side& side, const Kernels& kernels);
+
+// The vectors that hold the side in pieces of this many reals. A piece may overlap its neighbour.
+Index vectors_for(const Side& side, Index piece, const Kernels& kernels);
+
+// The real in each lane of those vectors. Spare lanes repeat others.
+Indices lanes_for(const Side& side, Index piece, const Kernels& kernels);
+
+// In bytes, from the pointer of the real's own plane.
+Indices offsets_of_reals(const Side& side);
+
+// Of the pieces in those lanes.
+Indices offsets_of_pieces(const Side& side, Index piece, const Kernels& kernels);
+
+// The reals of a line's input that matter, or 0 if there are too many for a product to round as well as an FFT.
+Index product_inputs(const Problem& line);
+
+// Transforms `line` into these lanes. `lists.sources` has every input real, and `planes` is 2 if those are split.
+std::unique_ptr<Listed> make_product(const Problem& line, const Kernels& kernels, const Indices& lanes, Lists lists,
+                                     int planes);
+
+// The weights of MatrixKernels::columns for one r2r axis.
+Table column_weights(Precision precision, const Dim& axis);
+
+}  // namespace fftlift::cpu
