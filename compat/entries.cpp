@@ -15,6 +15,7 @@
 #include "barrier.hpp"
 #include "base/memory.hpp"
 #include "foreign.hpp"
+#include "planner/wisdom.hpp"
 #include "planning.hpp"
 #include "wisdom_io.hpp"
 

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "barrier.hpp"
+#include "planner/wisdom.hpp"
 
 namespace fftlift::compat {
 namespace {

@@ -4,7 +4,8 @@
 #include <cstdio>
 #include <string>
 
-#include "planner/wisdom.hpp"
+#include "base/function_ref.hpp"
+#include "problem/problem.hpp"
 
 namespace fftlift::compat {
 

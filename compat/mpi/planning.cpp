@@ -9,6 +9,7 @@
 #include "base/host_state.hpp"
 #include "base/memory.hpp"
 #include "handles.hpp"
+#include "mpi/distribution.hpp"
 
 namespace fftlift::compat {
 namespace {

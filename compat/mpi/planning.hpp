@@ -4,7 +4,6 @@
 #include <mpi.h>
 
 #include "../handle.hpp"
-#include "mpi/distribution.hpp"
 
 namespace fftlift::compat {
 

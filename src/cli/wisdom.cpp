@@ -7,6 +7,7 @@
 #include <iostream>
 #include <sstream>
 
+#include "base/clock.hpp"
 #include "base/log.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"

@@ -8,7 +8,6 @@
 #include "base/fork.hpp"
 #include "gpu/counters.hpp"
 #include "gpu/gate.hpp"
-#include "gpu/resources.hpp"
 
 namespace fftlift::gpu {
 namespace {

@@ -1,8 +1,8 @@
 // The process's GPUs. Nothing of CUDA is loaded before runtime() is first called, nor started before a GPU is opened.
 #pragma once
 
+#include <atomic>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>

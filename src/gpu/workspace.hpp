@@ -1,7 +1,6 @@
 // Everything on the device that one execute needs, kept from one execute to the next.
 #pragma once
 
-#include <array>
 #include <memory>
 #include <optional>
 #include <vector>

@@ -1,6 +1,5 @@
 #include "planner/wisdom.hpp"
 
-#include <algorithm>
 #include <array>
 #include <list>
 #include <map>

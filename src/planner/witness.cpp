@@ -1,5 +1,6 @@
 #include "planner/witness.hpp"
 
+#include "base/log.hpp"
 #include "base/text.hpp"
 #include "planner/decision.hpp"
 #include "problem/problem_text.hpp"

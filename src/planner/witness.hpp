@@ -6,7 +6,6 @@
 #include <string_view>
 
 #include "base/clock.hpp"
-#include "base/log.hpp"
 #include "gpu/host_access.hpp"
 #include "planner/settings.hpp"
 #include "planner/usage.hpp"

@@ -1,5 +1,4 @@
 // Each planner reads its sizes, strides and pointers as FFTW's does.
-#include <array>
 #include <climits>
 
 #include "api.hpp"

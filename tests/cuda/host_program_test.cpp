@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <complex>
 #include <csignal>
 #include <cstdio>
-#include <cstring>
 #include <numbers>
 #include <vector>
 

@@ -5,8 +5,8 @@
 
 #include "base/text.hpp"
 #include "bench/planner_call.hpp"
-#include "bench/workload.hpp"
 #include "cli/installation.hpp"
+#include "problem/scalar_types.hpp"
 #include "support/oracle.hpp"
 
 namespace fftlift::testing {
