@@ -1,6 +1,5 @@
 # cpack makes a .deb and a tarball of the installed tree.
-install(FILES LICENSE CHANGELOG.md DESTINATION share/doc/fftlift)
-install(FILES README.md DESTINATION share/doc/fftlift OPTIONAL)
+install(FILES LICENSE CHANGELOG.md README.md DESTINATION share/doc/fftlift)
 install(DIRECTORY docs examples DESTINATION share/doc/fftlift)
 
 set(CPACK_GENERATOR DEB TGZ)

@@ -2,6 +2,8 @@
 
 # Libraries under FFTW's names go here, where they cannot shadow the system's FFTW.
 set(FFTLIFT_FFTW_DIR lib/fftlift)
+# The release that their package files claim to be.
+set(FFTLIFT_FFTW_VERSION 3.3.10)
 
 string(REGEX MATCH -fsanitize FFTLIFT_SANITIZED "${CMAKE_CXX_FLAGS}")
 

@@ -6,7 +6,6 @@ target_link_libraries(fftlift_mpi PUBLIC fftlift PRIVATE fftlift_mpi_plans)
 fftlift_seal_library(fftlift_mpi exports.map)
 install(TARGETS fftlift_mpi EXPORT fftlift LIBRARY DESTINATION lib)
 
-set(fftw_version 3.3.10)
 foreach(serial IN ITEMS fftw3 fftw3f fftw3l)
   set(link_names "${serial}_mpi -l${serial}")
   fftlift_fftw_names(libfftlift_mpi.so.${PROJECT_VERSION_MAJOR} ${serial}_mpi)

@@ -21,8 +21,7 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/fftliftConfigVersion.cmake DESTINATION
 fftlift_link(${FFTLIFT_FFTW_DIR}/include ../../include/fftlift)
 fftlift_link(${FFTLIFT_FFTW_DIR}/lib .)
 
-set(fftw_version 3.3.10)
-write_basic_package_version_file(FFTW3ConfigVersion.cmake VERSION ${fftw_version} COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(FFTW3ConfigVersion.cmake VERSION ${FFTLIFT_FFTW_VERSION} COMPATIBILITY AnyNewerVersion)
 
 set(soname libfftlift.so.${PROJECT_VERSION_MAJOR})
 set(names fftw3 fftw3f fftw3l)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "base/index.hpp"
 
 namespace fftlift {
@@ -9,6 +11,13 @@ constexpr bool has_factor_above(Index n, Index limit) {
     while (n % factor == 0) n /= factor;
   }
   return n > 1;
+}
+
+// The largest factor of n that is at most its square root.
+inline Index factor_below_root(Index n) {
+  auto factor = static_cast<Index>(std::sqrt(static_cast<long double>(n)));
+  while (n % factor != 0) --factor;
+  return factor;
 }
 
 }  // namespace fftlift

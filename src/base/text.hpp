@@ -12,6 +12,9 @@
 
 namespace fftlift {
 
+// Some editors start a UTF-8 file with this.
+constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
 std::string format_arguments(fmt::string_view pattern, fmt::format_args arguments);
 
 // fmt::format, with fmt's implementation compiled once.

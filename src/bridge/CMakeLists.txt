@@ -6,4 +6,3 @@ target_link_libraries(fftlift_f77cuda PRIVATE fftlift_base CUDA::cufft CUDA::cud
 fftlift_seal_library(fftlift_f77cuda exports.map)
 fftlift_cuda_library(fftlift_f77cuda)
 install(TARGETS fftlift_f77cuda EXPORT fftlift LIBRARY DESTINATION lib)
-fftlift_configured_file(${PROJECT_SOURCE_DIR}/include/fftlift/f77cuda.f include/fftlift/f77cuda.f)

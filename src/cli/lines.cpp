@@ -14,7 +14,6 @@ void for_each_line(const std::string& path, FunctionRef<void(std::string_view)> 
   const std::string name = path == "-" ? "standard input" : path;
   int number = 0;
   for (std::string line; std::getline(input, line);) {
-    constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
     if (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
     if (line.find('\0') != std::string::npos) throw std::invalid_argument(name + " is not UTF-8 text");
     // A carriage return ends a line too, so that a comment cannot swallow those after it.

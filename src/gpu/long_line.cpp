@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 
+#include "base/factors.hpp"
 #include "base/memory.hpp"
 #include "base/thread_pool.hpp"
 #include "cpu/roots.hpp"
@@ -35,8 +35,7 @@ class LongLine {
       case Kind::r2r: return real_to_real();
       default: break;
     }
-    auto factor = static_cast<Index>(std::sqrt(static_cast<double>(axis_.n)));
-    while (axis_.n % factor != 0) --factor;
+    const Index factor = factor_below_root(axis_.n);
     return factor > 1 ? four_step(factor, axis_.n / factor) : convolution();
   }
 

@@ -4,6 +4,7 @@
 #include <exception>
 #include <stdexcept>
 
+#include "base/factors.hpp"
 #include "base/text.hpp"
 #include "mpi/pass.hpp"
 

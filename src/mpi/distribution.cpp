@@ -1,6 +1,6 @@
 #include "mpi/distribution.hpp"
 
-#include <cmath>
+#include "base/factors.hpp"
 
 namespace fftlift::mpi {
 namespace {
@@ -12,12 +12,6 @@ Index room_for_lines(Index length, Index lines, Index howmany, Seat seat) {
 }
 
 }  // namespace
-
-Index factor_below_root(Index n) {
-  auto factor = static_cast<Index>(std::sqrt(static_cast<long double>(n)));
-  while (n % factor != 0) --factor;
-  return factor;
-}
 
 Index line_block(Index n, Index asked) {
   for (Index factor = 2; factor <= n / factor; ++factor) {

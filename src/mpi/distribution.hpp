@@ -27,9 +27,6 @@ struct Blocks {
 // The block of a 1-D array. One of prime size stays whole, on rank 0, whatever was asked.
 Index line_block(Index n, Index asked);
 
-// The largest factor of n that is at most its square root.
-Index factor_below_root(Index n);
-
 // One rank's place in a communicator.
 struct Seat {
   int rank, ranks;

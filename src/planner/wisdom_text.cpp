@@ -17,7 +17,6 @@ namespace {
 
 constexpr std::string_view kFormat = "fftlift-1";
 constexpr std::string_view kOursFollows = "\t \t";
-constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
 constexpr std::array<std::string_view, 4> kBlockNames = {"fftwf_wisdom", "fftw_wisdom", "fftwl_wisdom", "fftwq_wisdom"};
 constexpr std::array<std::string_view, 4> kRigorNames = {"estimate", "measure", "patient", "exhaustive"};
