@@ -2,11 +2,29 @@
 
 #include <algorithm>
 #include <cstring>
+#include <fstream>
 
 #include "base/clock.hpp"
+#include "base/text.hpp"
 #include "gpu/resources.hpp"
 
 namespace fftlift::gpu {
+
+std::optional<double> nominal_link_speed(const DeviceInfo& info) {
+  const auto read = [&](const char* name) {
+    double value = 0;
+    std::ifstream(formatted("/sys/bus/pci/devices/{}/{}", lower_case(info.pci_address), name)) >> value;
+    return value;
+  };
+  // The port above the GPU may be slower than the GPU; the current speed is no guide, as it drops when idle.
+  const double own = read("max_link_speed");
+  const double port = read("../max_link_speed");
+  const double gigabits = (port > 0 ? std::min(own, port) : own) * read("current_link_width");
+  constexpr double payload_share = 0.83;
+  constexpr double first_generation = 2.5 * 16;
+  if (gigabits <= first_generation) return std::nullopt;
+  return gigabits * 1e9 / 8 * payload_share;
+}
 
 LinkSpeed measure_link(Device& device) {
   constexpr Index bytes = 64 * kMiB;

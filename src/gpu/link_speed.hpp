@@ -1,8 +1,14 @@
+// How fast the link between the host and a GPU is.
 #pragma once
+
+#include <optional>
 
 #include "gpu/device.hpp"
 
 namespace fftlift::gpu {
+
+// Bytes a second one way, from the slot's width and generation. Nothing where a virtual machine hides those.
+std::optional<double> nominal_link_speed(const DeviceInfo& info);
 
 // Bytes a second to and from pinned memory.
 struct LinkSpeed {

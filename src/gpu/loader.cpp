@@ -24,7 +24,7 @@ std::filesystem::path own_file() {
 }
 
 Backend* load_backend(std::string& obstacle) {
-  const auto backend_path = own_file().parent_path() / FFTLIFT_BACKEND_PATH;
+  const auto backend_path = own_file().parent_path() / "fftlift/libfftlift_cuda.so";
   if (access(backend_path.c_str(), F_OK) != 0) {
     obstacle = formatted("{} is missing; build fftlift with the CUDA Toolkit installed", backend_path.string());
     return nullptr;

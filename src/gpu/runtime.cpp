@@ -2,31 +2,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 
 #include "base/text.hpp"
 #include "gpu/gate.hpp"
+#include "gpu/link_speed.hpp"
 
 namespace fftlift::gpu {
-namespace {
-
-// From the slot's width and generation. A virtual machine may hide them, and then the default stands.
-double link_speed(const DeviceInfo& info, double fallback) {
-  const auto read = [&](const char* name) {
-    double value = 0;
-    std::ifstream(formatted("/sys/bus/pci/devices/{}/{}", lower_case(info.pci_address), name)) >> value;
-    return value;
-  };
-  // The port above the GPU may be slower than the GPU; the current speed is no guide, as it drops when idle.
-  const double own = read("max_link_speed");
-  const double port = read("../max_link_speed");
-  const double gigabits = (port > 0 ? std::min(own, port) : own) * read("current_link_width");
-  constexpr double payload_share = 0.83;
-  constexpr double first_generation = 2.5 * 16;
-  return gigabits > first_generation ? gigabits * 1e9 / 8 * payload_share : fallback;
-}
-
-}  // namespace
 
 int ranks_per_gpu(int visible_gpus) {
   if (rank_info().ranks_on_node == 1) return 1;
@@ -61,8 +42,8 @@ Gpu Runtime::try_to_open(std::optional<int> wanted) {
     if (ordinal >= count) throw Failure(formatted("there is no GPU {}: they are numbered 0 to {}", ordinal, count - 1));
     Device* device = nullptr;
     check(backend_->open(ordinal, device));
-    const Traits traits = {link_speed(device->info(), Traits{}.link_bytes_per_second), device->info().double_slowdown,
-                           ranks_per_gpu(count)};
+    const Traits traits = {nominal_link_speed(device->info()).value_or(Traits{}.link_bytes_per_second),
+                           device->info().double_slowdown, ranks_per_gpu(count)};
     return {&find_or_add_pool(*device, traits.sharing_ranks), {}, true, traits};
   } catch (const Failure& failure) {
     return {.obstacle = failure.what(), .present = true};

@@ -1,4 +1,5 @@
-// Options, problems and their text, and the thread pool.
+// Options, problems and their text, the thread pool, and one-time set-up.
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -6,7 +7,9 @@
 #include <map>
 #include <random>
 #include <stdexcept>
+#include <thread>
 
+#include "base/fork.hpp"
 #include "base/options.hpp"
 #include "base/thread_pool.hpp"
 #include "problem/problem_text.hpp"
@@ -113,6 +116,31 @@ TEST_CASE("the pool runs every task once, nests, passes on exceptions, and sleep
   usleep(200000);
   REQUIRE(std::clock() - before < CLOCKS_PER_SEC / 20);
 }
+
+// TSan has a pthread_once of its own, which knows nothing of fork.
+#ifndef __SANITIZE_THREAD__
+TEST_CASE("a child forked during another thread's one-time set-up does it again", "[fork]") {
+  static std::atomic<int> stage = 0;
+  const auto set_up = [] {
+    return computed_once([] {
+      if (stage++ == 0) stage.wait(1);
+      return getpid();
+    });
+  };
+  const std::jthread first(set_up);
+  while (stage == 0) usleep(100);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(20);
+    _exit(set_up() == getpid() ? 0 : 1);
+  }
+  stage = 2;
+  stage.notify_all();
+  int status = -1;
+  waitpid(child, &status, 0);
+  REQUIRE((status == 0 && set_up() == getpid()));
+}
+#endif
 
 }  // namespace
 }  // namespace fftlift::testing

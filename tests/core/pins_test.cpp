@@ -233,31 +233,6 @@ TEST_CASE("a forked child computes, and neither side changes the other's data", 
   REQUIRE(doubler.is_right_on(array.data()));
 }
 
-// TSan has a pthread_once of its own, which knows nothing of fork.
-#ifndef __SANITIZE_THREAD__
-TEST_CASE("a child forked during another thread's one-time set-up does it again", "[fork]") {
-  static std::atomic<int> stage = 0;
-  const auto set_up = [] {
-    return computed_once([] {
-      if (stage++ == 0) stage.wait(1);
-      return getpid();
-    });
-  };
-  const std::jthread first(set_up);
-  while (stage == 0) usleep(100);
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(20);
-    _exit(set_up() == getpid() ? 0 : 1);
-  }
-  stage = 2;
-  stage.notify_all();
-  int status = -1;
-  waitpid(child, &status, 0);
-  REQUIRE((status == 0 && set_up() == getpid()));
-}
-#endif
-
 TEST_CASE("the program's first CUDA call finds no pin of ours", "[simulator]") {
   if (!Doubler::simulated()) return;
   Doubler doubler({.spare_cores = 0});
