@@ -22,12 +22,12 @@ CUdeviceptr native(const void* memory) { return std::bit_cast<CUdeviceptr>(memor
 
 // Relaxed while we are inside, so that our allocations do not break a graph capture of the program's.
 constinit thread_local CUstreamCaptureMode other_capture_mode = CU_STREAM_CAPTURE_MODE_RELAXED;
-constinit thread_local int entries = 0;
+constinit thread_local int enter_depth = 0;
 
 cufftType type_of(const gpu::FftShape& shape) {
-  constexpr std::array single = {CUFFT_C2C, CUFFT_R2C, CUFFT_C2R};
-  constexpr std::array twice = {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D};
-  return (shape.precision == Precision::f32 ? single : twice)[static_cast<int>(shape.kind)];
+  constexpr std::array f32_types = {CUFFT_C2C, CUFFT_R2C, CUFFT_C2R};
+  constexpr std::array f64_types = {CUFFT_Z2Z, CUFFT_D2Z, CUFFT_Z2D};
+  return (shape.precision == Precision::f32 ? f32_types : f64_types)[static_cast<int>(shape.kind)];
 }
 
 Fault make_plan(cufftHandle handle, const gpu::FftShape& shape, std::size_t& work_bytes) {
@@ -72,13 +72,13 @@ Fault CudaDevice::enter() {
   const OwnCalls own;
   if (!own_ && id_of(context_) != id_) return "the program destroyed its CUDA context";
   if (const Fault fault = fault_of(cuCtxPushCurrent(context_))) return fault;
-  if (entries++ == 0) cuThreadExchangeStreamCaptureMode(&other_capture_mode);
+  if (enter_depth++ == 0) cuThreadExchangeStreamCaptureMode(&other_capture_mode);
   OwnCalls::enter();
   return nullptr;
 }
 
 void CudaDevice::leave() {
-  if (--entries == 0) cuThreadExchangeStreamCaptureMode(&other_capture_mode);
+  if (--enter_depth == 0) cuThreadExchangeStreamCaptureMode(&other_capture_mode);
   CUcontext popped = nullptr;
   cuCtxPopCurrent(&popped);
   OwnCalls::leave();

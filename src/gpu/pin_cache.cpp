@@ -64,7 +64,7 @@ PinCache::Grant PinCache::request(Device& device, Span array, bool wants_pin_for
   const std::lock_guard lock(mutex_);
   if (yielding_ || backend_.program_uses_cuda()) {
     // The driver cannot tell our pins from the program's.
-    const bool ours_are_gone = pins_.empty() && pinning_calls_ == 0 && !lost_a_pin_;
+    const bool ours_are_gone = pins_.empty() && call_pin_grants_ == 0 && !lost_a_pin_;
     const Location location = ours_are_gone ? backend_.locate(array.pointer()) : Location{};
     return {{address_of(location.pinned_begin), address_of(location.pinned_end)}, nullptr, false, kProgramUsesCuda};
   }
@@ -83,19 +83,19 @@ PinCache::Grant PinCache::request(Device& device, Span array, bool wants_pin_for
   }
   if (found != pins_.end()) {
     pins_.splice(pins_.begin(), pins_, found);
-    ++found->users;
+    ++found->holders;
     ++found->uses;
     return {found->span, &*found};
   }
   const bool may_pin = wants_pin_for_call && budget_ > 0 && pages.bytes() <= budget_;
-  if (may_pin) ++pinning_calls_;
+  if (may_pin) ++call_pin_grants_;
   return {{}, nullptr, may_pin, why_not};
 }
 
 void PinCache::give_back(const Grant& grant) {
   if (!grant.kept && !grant.may_pin_for_call) return;
   const std::lock_guard lock(mutex_);
-  --(grant.kept ? grant.kept->users : pinning_calls_);
+  --(grant.kept ? grant.kept->holders : call_pin_grants_);
   if (yielding_ || (grant.kept && watch_->changed(grant.kept->watch))) wake_sweeper();
 }
 
@@ -113,16 +113,17 @@ void PinCache::learn(Index array_bytes, bool paid_off) {
   if (needed) *needed = paid_off ? kFirstSightingsNeeded : std::min(4 * *needed, kMostSightingsNeeded);
 }
 
-PinCache::Pin* PinCache::add_pin(Device& device, Span array) {
+// The new pin is the first of pins_.
+bool PinCache::add_pin(Device& device, Span array) {
   // Pins cannot overlap, so one that covers part of the array grows to cover it all.
   Span span = array.whole_pages();
   for (Pin& pin : pins_) {
     if (!pin.span.overlaps(span)) continue;
-    if (pin.users > 0) return nullptr;
+    if (pin.holders > 0) return false;
     pin.uses = kUsesToPayOff;  // it lives on in the new one
     span = {std::min(span.begin, pin.span.begin), std::max(span.end, pin.span.end)};
   }
-  if (!make_room(span)) return nullptr;
+  if (!make_room(span)) return false;
   // The ragged ends save four small transfers, where their pages are no other pin's and can be watched too.
   Span widened = span;
   const auto is_free = [&](Span page) {
@@ -137,16 +138,16 @@ PinCache::Pin* PinCache::add_pin(Device& device, Span array) {
   } else {
     watch = watch_->add(span);
   }
-  if (!watch) return nullptr;
-  Pin& pin = pins_.emplace_front(Pin{span, &device, *watch, array.bytes()});
+  if (!watch) return false;
+  pins_.emplace_front(Pin{span, &device, *watch, array.bytes()});
   if (device.pin(span.pointer(), span.bytes())) {
     watch_->remove(*watch);
     pins_.pop_front();
-    return nullptr;
+    return false;
   }
   pinned_bytes_ += span.bytes();
   counters.pinned_bytes_held += span.bytes();
-  return &pin;
+  return true;
 }
 
 bool PinCache::make_room(Span span) {
@@ -172,7 +173,7 @@ bool PinCache::drop_stale() {
 template <class Predicate>
 void PinCache::drop_idle_if(const Predicate& predicate) {
   for (auto pin = pins_.end(); pin != pins_.begin();) {
-    if ((--pin)->users > 0 || !predicate(*pin)) continue;
+    if ((--pin)->holders > 0 || !predicate(*pin)) continue;
     if (pin->device->enter()) {
       lost_a_pin_ = true;
     } else {
@@ -215,13 +216,14 @@ void PinCache::sweep() {
       const GatePass pass;
       std::unique_lock lock(mutex_);
       drop_idle_if([&](const Pin& pin) { return yielding_ || watch_->changed(pin.watch); });
-      if (!yielding_ || !pins_.empty() || pinning_calls_ > 0) continue;
+      if (!yielding_ || !pins_.empty() || call_pin_grants_ > 0) continue;
       // Kernels that read ordinary memory directly cannot use a mapping that is watched.
       watch_->release_mappings();
       yielded_ = true;
       emptied_.notify_all();
       lock.unlock();
-      // Only one tool can watch CUDA calls, and the program may want its own profiler.
+      // Only one tool can watch CUDA calls, and the program may want its own profiler. This comes after the program
+      // is let go, since CUPTI may wait for the callback that holds it.
       return backend_.stop_watching_program();
     }
   } catch (const std::exception&) {

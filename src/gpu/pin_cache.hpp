@@ -23,7 +23,7 @@ class PinCache {
     Device* device;
     int watch;
     Index array_bytes;
-    int users = 0;
+    int holders = 0;  // executes that are using it now
     Index uses = 0;
   };
 
@@ -51,7 +51,7 @@ class PinCache {
   const char* start_watching();
   bool is_due(Span array);
   void learn(Index array_bytes, bool paid_off);
-  Pin* add_pin(Device& device, Span array);
+  bool add_pin(Device& device, Span array);
   bool make_room(Span span);
   bool drop_stale();
   template <class Predicate>
@@ -68,12 +68,12 @@ class PinCache {
   const char* obstacle_ = nullptr;
   std::list<Pin> pins_;  // most recently used first
   Index pinned_bytes_ = 0;
-  int pinning_calls_ = 0;
+  int call_pin_grants_ = 0;  // grants with may_pin_for_call that are still out
   LruCache<Span, Index> sightings_;
   LruCache<Index, Index, std::hash<Index>> sightings_needed_;  // by array size
   bool lost_a_pin_ = false;                                    // its context could not be entered to unpin it
-  bool yielding_ = false;
-  bool yielded_ = false;
+  bool yielding_ = false;                                      // every pin must go, for good
+  bool yielded_ = false;                                       // they have gone
   std::thread sweeper_;  // unpins freed arrays at once, since a pin keeps their pages from the system
 };
 

@@ -52,7 +52,7 @@ struct Program {
   Index lane_bytes() const { return scratch_buffers * scratch_bytes; }
 };
 
-// The problem is in float or double and not empty.
+// In lowering.cpp. The problem is in float or double and not empty.
 Program lower(const Problem& problem, Residence residence);
 
 std::string describe(const Program& program);

@@ -61,7 +61,7 @@ class Runtime {
   std::optional<PinCache> pins_;
 };
 
-// Loads the back end on first use, which needs a GatePass.
+// Loads the back end (loader.cpp) on first use, which needs a GatePass.
 Runtime& runtime();
 
 // Null before that.

@@ -69,12 +69,10 @@ void record_planning(double seconds) {
 Usage& usage_row(const Usage& description) {
   auto& table = process_wide<Table>();
   const std::lock_guard lock(table.mutex);
-  std::tuple key(description.problem, description.engine, description.route);
-  if (table.rows.size() < kMostRows || table.rows.contains(key))
-    return table.rows.try_emplace(key, description).first->second;
-  std::get<0>(key) = "all other problems";
-  return table.rows.try_emplace(key, Usage{std::get<0>(key), description.engine, description.route, {}, {}})
-      .first->second;
+  const auto key_of = [](const Usage& row) { return std::tuple(row.problem, row.engine, row.route); };
+  const bool has_room = table.rows.size() < kMostRows || table.rows.contains(key_of(description));
+  const Usage row = has_room ? description : Usage{"all other problems", description.engine, description.route, {}, {}};
+  return table.rows.try_emplace(key_of(row), row).first->second;
 }
 
 void record_execute(Usage& row, double seconds) {
