@@ -4,6 +4,7 @@ install(DIRECTORY docs examples DESTINATION share/doc/fftlift)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
+set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/PackagePermissions.cmake)
 set(CPACK_PACKAGE_CONTACT "The fftlift authors")
 set(CPACK_PACKAGE_DESCRIPTION
   "Runs unchanged FFTW programs on an NVIDIA GPU where that is faster, and on the CPU otherwise.")
@@ -15,5 +16,6 @@ string(REGEX MATCH "[0-9.]+" glibc "${glibc}")
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${glibc})")
 set(CPACK_DEBIAN_PACKAGE_SECTION math)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_POST_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/DebInstalledSize.cmake)
 
 include(CPack)
