@@ -1,8 +1,8 @@
 // The process's GPUs. Nothing of CUDA is loaded before runtime() is first called, nor started before a GPU is opened.
 #pragma once
 
+#include <atomic>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -61,7 +61,7 @@ class Runtime {
   std::optional<PinCache> pins_;
 };
 
-// Loads the back end on first use, which needs a GatePass.
+// Loads the back end (loader.cpp) on first use, which needs a GatePass.
 Runtime& runtime();
 
 // Null before that.
