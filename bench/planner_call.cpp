@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "base/text.hpp"
+#include "problem/problem_text.hpp"
 #include "problem/side.hpp"
 
 namespace fftlift::bench {
@@ -37,14 +38,8 @@ std::string fftw_soname(Precision precision, std::string_view part) {
   return formatted("libfftw3{}.so.3", fftw_name(precision, part).substr(4));
 }
 
-bool is_dense(const Problem& problem) {
-  ProblemSpec dense = problem.spec();
-  set_dense_strides(dense);
-  return Problem::make(dense) == problem;
-}
-
 std::string_view engine_of(const SharedLibrary& library, const void* plan) {
-  constexpr std::string_view kNames[] = {"", "cpu", "gpu", "both"};
+  constexpr std::string_view kNames[] = {"", "cpu", "gpu", "cpu+gpu"};
   return library.has("fftlift_plan_engine") ? kNames[library.call<int>("fftlift_plan_engine", plan)] : "cpu";
 }
 

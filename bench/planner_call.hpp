@@ -17,10 +17,7 @@ std::string fftw_name(Precision precision, std::string_view call);
 // "libfftw3f_omp.so.3" for f32 and "omp".
 std::string fftw_soname(Precision precision, std::string_view part);
 
-// Whether it has the layout of the basic interface.
-bool is_dense(const Problem& problem);
-
-// Where a plan of fftlift's or FFTW's runs: "cpu", "gpu" or "both".
+// Where a plan of fftlift's or FFTW's runs: "cpu", "gpu" or "cpu+gpu".
 std::string_view engine_of(const SharedLibrary& library, const void* plan);
 
 // Names are looked up and arguments converted once, so that the calls themselves can be timed.

@@ -5,7 +5,6 @@
 
 #include "base/factors.hpp"
 #include "base/text.hpp"
-#include "bench/planner_call.hpp"
 #include "problem/problem_text.hpp"
 #include "problem/side.hpp"
 

@@ -117,11 +117,15 @@ bool count_strides_in_scalars(ProblemSpec& spec) {
 
 }  // namespace
 
-std::string to_text(const Problem& problem) {
+bool is_dense(const Problem& problem) {
   ProblemSpec packed = problem.spec();
   set_dense_strides(packed);
-  const bool dense = Problem::make(packed) == problem;
-  const Widths widths = element_widths(packed);
+  return Problem::make(packed) == problem;
+}
+
+std::string to_text(const Problem& problem) {
+  const bool dense = is_dense(problem);
+  const Widths widths = element_widths(problem.spec());
   std::string text = formatted("{}:{}:{}", kPrecisionNames[static_cast<int>(problem.precision())], kind_text(problem),
                                dims_text(problem.axes(), dense, widths));
   if (!problem.loops().empty()) text += ":batch=" + dims_text(problem.loops(), dense, widths);

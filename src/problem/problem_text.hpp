@@ -16,6 +16,9 @@
 
 namespace fftlift {
 
+// Whether it has the layout of the basic interface, and so is written without strides.
+bool is_dense(const Problem& problem);
+
 std::string to_text(const Problem& problem);
 
 // Ignores letter case and spaces around the parts. Throws std::invalid_argument, naming the part at fault.
