@@ -59,10 +59,6 @@ std::optional<double> Row::over_floor(const Outcome& outcome) const {
   return outcome.timing && outcome.timing->engine != "cpu" ? ratio(outcome.seconds(), link_floor) : std::nullopt;
 }
 
-Index problem_bytes(const Problem& problem) {
-  return std::max(input_side(problem).bytes(), output_side(problem).bytes());
-}
-
 std::optional<double> link_floor(const Problem& problem, const fftlift_system& system) {
   if (!(system.link_one_way > 0)) return std::nullopt;
   const auto in = static_cast<double>(input_side(problem).bytes());
@@ -80,7 +76,7 @@ std::vector<std::string> traits_of(const Problem& problem) {
           layout_of(problem),
           problem.in_place() ? "in-place" : "out-of-place",
           problem.batch() > 1 ? "batch" : "single",
-          size_class(problem_bytes(problem))};
+          size_class(data_bytes(problem))};
 }
 
 }  // namespace fftlift::bench

@@ -41,9 +41,6 @@ struct Row {
 // `a` over `b`, if there are both.
 std::optional<double> ratio(std::optional<double> a, std::optional<double> b);
 
-// The larger of the input and the output.
-Index problem_bytes(const Problem& problem);
-
 // The least time in which the data can cross the link and come back. A batch can use both directions at once.
 std::optional<double> link_floor(const Problem& problem, const fftlift_system& system);
 

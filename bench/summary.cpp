@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "bench/table.hpp"
 #include "problem/problem_text.hpp"
+#include "problem/side.hpp"
 
 namespace fftlift::bench {
 namespace {
@@ -107,7 +108,7 @@ std::string summary(const std::vector<Row>& rows) {
   for (const auto& [threads, all] : by_threads) {
     Rows large;
     std::ranges::copy_if(all, std::back_inserter(large),
-                         [](const Row* row) { return problem_bytes(row->problem) >= 16 * kMiB; });
+                         [](const Row* row) { return data_bytes(row->problem) >= 16 * kMiB; });
     text += formatted("\nSpeedup at {} thread(s), geometric mean (problems):\n", threads) + means(all, "all sizes");
     if (large.size() < all.size()) text += means(large, "from 16 MiB");
     if (all.size() > kFewestToRank) text += rankings(all);

@@ -5,7 +5,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "bench/results.hpp"
+#include "problem/side.hpp"
 
 namespace fftlift::bench {
 namespace {
@@ -115,7 +115,7 @@ std::vector<Problem> draw_problems(const Sweep& sweep) {
   for (int misses = 0; std::ssize(problems) < sweep.count;) {
     const Problem problem =
         draw_problem(dice, sweep, std::exp2(dice.between(std::log2(sweep.smallest), std::log2(sweep.largest))));
-    const Index bytes = problem_bytes(problem);
+    const Index bytes = data_bytes(problem);
     const bool fits = bytes >= sweep.smallest && bytes <= sweep.largest;
     if (fits) problems.push_back(problem);
     misses = fits ? 0 : misses + 1;

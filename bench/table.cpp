@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "problem/problem_text.hpp"
+#include "problem/side.hpp"
 
 namespace fftlift::bench {
 namespace {
@@ -50,7 +51,7 @@ std::string table_line(const Row& row) {
   const Outcome& first = row.outcomes.front();
   const auto& timing = first.timing;
   std::string line =
-      formatted(kDetails, describe_bytes(problem_bytes(row.problem)), row.threads, timing ? timing->engine : "-",
+      formatted(kDetails, describe_bytes(data_bytes(row.problem)), row.threads, timing ? timing->engine : "-",
                 fixed(gflops(row, first), 1), timing ? describe_seconds(timing->plan_seconds) : "-",
                 timing ? describe_seconds(timing->first_seconds) : "-", fixed(row.speedup(first), 2),
                 fixed(row.over_floor(first), 2));
@@ -74,7 +75,7 @@ std::string csv_lines(const Row& row) {
     const Timing timing = outcome.timing.value_or(Timing{});
     const auto if_timed = [&](double value) { return outcome.timing ? csv_number(value) : ""; };
     lines += formatted("{},{},{:.0f},{},{},{},{},{},{},{},{},{},{},{},{},{},{},{}\n", csv_text(to_text(row.problem)),
-                       problem_bytes(row.problem), row.problem.nominal_flops(), joined(traits_of(row.problem), ","),
+                       data_bytes(row.problem), row.problem.nominal_flops(), joined(traits_of(row.problem), ","),
                        row.threads, outcome.contender->name, timing.engine, timing.interface,
                        csv_number(outcome.seconds()), csv_number(gflops(row, outcome)), if_timed(timing.plan_seconds),
                        if_timed(timing.first_seconds), if_timed(timing.error),

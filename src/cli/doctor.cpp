@@ -11,6 +11,7 @@
 #include "bench/sweep.hpp"
 #include "cli/installation.hpp"
 #include "problem/problem_text.hpp"
+#include "problem/side.hpp"
 
 namespace fftlift::cli {
 namespace {
@@ -105,7 +106,7 @@ std::string describe_crossover(const std::vector<bench::Row>& rows) {
   const auto gain = [](const bench::Row& row) {
     return bench::ratio(row.outcomes[0].seconds(), row.outcomes[1].seconds()).value_or(0);
   };
-  const auto size = [](const bench::Row& row) { return describe_bytes(bench::problem_bytes(row.problem)); };
+  const auto size = [](const bench::Row& row) { return describe_bytes(data_bytes(row.problem)); };
   // One lucky size among losses is no crossover.
   auto first_win = rows.end();
   while (first_win != rows.begin() && gain(first_win[-1]) > 1) --first_win;

@@ -58,8 +58,8 @@ TEST_CASE("a sweep repeats, keeps to its sizes and has every trait") {
   CHECK(problems == bench::draw_problems(sweep));
   std::set<std::string> traits;
   for (const Problem& problem : problems) {
-    CHECK(bench::problem_bytes(problem) >= sweep.smallest);
-    CHECK(bench::problem_bytes(problem) <= sweep.largest);
+    CHECK(data_bytes(problem) >= sweep.smallest);
+    CHECK(data_bytes(problem) <= sweep.largest);
     CHECK(output_side(problem).is_disjoint());
     for (const std::string& trait : bench::traits_of(problem)) traits.insert(trait);
   }
