@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <functional>
 #include <numbers>
 #include <span>
 #include <vector>
@@ -21,6 +22,7 @@ __extension__ using Wide = __int128;
 constexpr int kBlockBits = 10;
 constexpr Index kBlock = Index{1} << kBlockBits;
 constexpr Index kTaskElements = 64 * kBlock;
+constexpr Index kLongestTable = 256 * kBlock;
 
 // exp(2 pi i numerator / denominator) for an even denominator. Reducing in integers keeps small sines accurate.
 Complex turn(Wide numerator, Index denominator) {
@@ -32,24 +34,66 @@ Complex turn(Wide numerator, Index denominator) {
   return half_turns % 2 == 0 ? z : -z;
 }
 
+// Without the care for infinities that slows the standard product.
+Complex times(Complex a, Complex b) {
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+// turn(start + step i, denominator) for 0 <= i < n, as the product of two short tables.
+class Turns {
+ public:
+  Turns(Wide start, Wide step, Index denominator, Index n) : start_(start), step_(step), denominator_(denominator) {
+    for (Index i = 0; i < n; i += kBlock) coarse_.push_back(turn(start + step * i, denominator));
+    for (Index i = 0; i < std::min(n, kBlock); ++i) fine_.push_back(turn(step * i, denominator));
+  }
+
+  Complex operator()(Index i) const { return times(coarse_[i >> kBlockBits], fine_[i & (kBlock - 1)]); }
+
+  // Accurate enough to divide by: near zero the product cancels.
+  double sine(Index i) const {
+    const double quick = (*this)(i).imag();
+    return std::abs(quick) > 0.01 ? quick : turn(start_ + step_ * i, denominator_).imag();
+  }
+
+ private:
+  Wide start_, step_;
+  Index denominator_;
+  std::vector<Complex> coarse_, fine_;
+};
+
 // The weights cos(2 pi (frequency m / (24 period) + 1/8)) of one index m. The frequency falls between any two bins.
 struct Wave {
   Index period;
 
   Index frequency() const { return 24 * (period * 3 / 10) + 7; }
-  Complex phasor(Index m) const { return turn(Wide{frequency()} * m + 3 * period, 24 * period); }
+  Turns phasors(Index n) const { return {Wide{3} * period, frequency(), 24 * period, n}; }
+};
 
-  // The sum over first <= m < end of weight(m) exp(-2 pi i (2 j + a)(2 m + b) / (4 period)).
-  Complex spectrum(Index j, Index a, Index b, Index first, Index end) const {
-    const Index whole = 48 * period;
-    Complex sum = 0;
+// For 0 <= j < n, the sum over first <= m < end of weight(m) exp(-2 pi i (2 j + a)(2 m + b) / (4 period)).
+class Spectrum {
+ public:
+  Spectrum(const Wave& wave, Index n, Index a, Index b, Index first, Index end) {
+    const Index whole = 48 * wave.period;
     for (const Index sign : {1, -1}) {
-      const Wide step = sign * frequency() - 12 * (2 * j + a);
-      const Wide middle = step * (first + end - 1) + sign * 6 * period - 12 * (2 * j + a) * b;
-      sum += turn(middle, whole) * (turn(step * (end - first), whole).imag() / turn(step, whole).imag());
+      const Wide step = sign * wave.frequency() - 12 * a;  // at j = 0, and 24 less for each j
+      const Wide ends = first + end - 1;
+      series_.push_back({{step * ends + sign * 6 * wave.period - 12 * a * b, -24 * (ends + b), whole, n},
+                         {step * (end - first), -24 * (end - first), whole, n},
+                         {step, -24, whole, n}});
     }
+  }
+
+  Complex operator()(Index j) const {
+    Complex sum = 0;
+    for (const Series& series : series_) sum += series.middle(j) * (series.span(j).imag() / series.step.sine(j));
     return sum / 2.0;
   }
+
+ private:
+  struct Series {
+    Turns middle, span, step;
+  };
+  std::vector<Series> series_;  // a cosine is two geometric series
 };
 
 Wave wave_of(const Problem& problem, std::size_t extent) {
@@ -60,55 +104,66 @@ Wave wave_of(const Problem& problem, std::size_t extent) {
   return {axis.r2r > R2rKind::dht ? 2 * axis.n : axis.n};
 }
 
-double r2r_input_weight(R2rKind kind, Index n, const Wave& wave, Index j) {
-  const auto sum = [&](Index a, Index b) { return wave.spectrum(j, a, b, 0, n); };
+using Weights = std::function<Complex(Index j)>;
+
+Weights r2r_input_weights(R2rKind kind, Index n, const Wave& wave) {
+  const auto from = [&](Index a, Index b, auto weight) -> Weights {
+    return [weight, sum = Spectrum(wave, n, a, b, 0, n)](Index j) { return weight(j, sum(j)); };
+  };
   const auto twice_unless = [](bool end_point) { return end_point ? 1.0 : 2.0; };
+  const auto cosine = [](Index, Complex z) { return 2 * z.real(); };
+  const auto sine = [](Index, Complex z) { return -2 * z.imag(); };
   switch (kind) {
     case R2rKind::r2hc:
-      return wave.spectrum(j, 0, 0, 0, n / 2 + 1).real() - wave.spectrum(j, 0, 0, n / 2 + 1, n).imag();
-    case R2rKind::hc2r: return 2 * j > n ? -2 * sum(0, 0).imag() : twice_unless(2 * j % n == 0) * sum(0, 0).real();
-    case R2rKind::dht: return (sum(0, 0) * Complex(1, 1)).real();
-    case R2rKind::redft00: return twice_unless(j == 0 || j == n - 1) * sum(0, 0).real();
-    case R2rKind::redft01: return twice_unless(j == 0) * sum(0, 1).real();
-    case R2rKind::redft10: return 2 * sum(1, 0).real();
-    case R2rKind::redft11: return 2 * sum(1, 1).real();
-    case R2rKind::rodft00: return -2 * sum(2, 2).imag();
-    case R2rKind::rodft01: return -twice_unless(j == n - 1) * sum(2, 1).imag();
-    case R2rKind::rodft10: return -2 * sum(1, 2).imag();
-    default: return -2 * sum(1, 1).imag();
+      return [low = Spectrum(wave, n, 0, 0, 0, n / 2 + 1), high = Spectrum(wave, n, 0, 0, n / 2 + 1, n)](Index j) {
+        return low(j).real() - high(j).imag();
+      };
+    case R2rKind::hc2r:
+      return from(0, 0, [=](Index j, Complex z) {
+        return 2 * j > n ? -2 * z.imag() : twice_unless(j == 0 || 2 * j == n) * z.real();
+      });
+    case R2rKind::dht: return from(0, 0, [](Index, Complex z) { return z.real() - z.imag(); });
+    case R2rKind::redft00:
+      return from(0, 0, [=](Index j, Complex z) { return twice_unless(j == 0 || j == n - 1) * z.real(); });
+    case R2rKind::redft01: return from(0, 1, [=](Index j, Complex z) { return twice_unless(j == 0) * z.real(); });
+    case R2rKind::redft10: return from(1, 0, cosine);
+    case R2rKind::redft11: return from(1, 1, cosine);
+    case R2rKind::rodft00: return from(2, 2, sine);
+    case R2rKind::rodft01: return from(2, 1, [=](Index j, Complex z) { return -twice_unless(j == n - 1) * z.imag(); });
+    case R2rKind::rodft10: return from(1, 2, sine);
+    default: return from(1, 1, sine);
   }
 }
 
 // What input j of a transform axis adds to the weighted sum of that axis's outputs.
-Complex input_weight(const Problem& problem, const Dim& axis, const Wave& wave, Index j) {
-  if (problem.kind() == Kind::r2r) return r2r_input_weight(axis.r2r, axis.n, wave, j);
+Weights input_weights(const Problem& problem, const Dim& axis, const Wave& wave) {
+  const Index n = axis.n;
+  if (problem.kind() == Kind::r2r) return r2r_input_weights(axis.r2r, n, wave);
   const bool halved = is_halved(problem.kind()) && &axis == &problem.axes().back();
-  const Complex sum = wave.spectrum(j, 0, 0, 0, halved && problem.kind() == Kind::r2c ? axis.n / 2 + 1 : axis.n);
-  if (problem.kind() == Kind::c2r) return std::conj(sum) * (halved && 2 * j % axis.n != 0 ? 2.0 : 1.0);
-  return problem.backward() ? std::conj(sum) : sum;
+  const bool c2r = problem.kind() == Kind::c2r;
+  const bool backward = c2r || problem.backward();
+  return [=, sum = Spectrum(wave, n, 0, 0, 0, halved && !c2r ? n / 2 + 1 : n)](Index j) {
+    return (backward ? std::conj(sum(j)) : sum(j)) * (c2r && halved && j != 0 && 2 * j != n ? 2.0 : 1.0);
+  };
 }
 
-// An extent and its weights: a table, or a Wave as the product of two short tables.
+// An extent and its weights: those of its Wave, unless it has a table or, where that would be large, a function.
 struct Weighted {
   Extent extent;
-  std::vector<Complex> table, coarse;
+  Turns wave;
+  std::vector<Complex> table = {};
+  Weights function = {};
 
   Complex weight(Index i) const {
-    if (coarse.empty()) return table[i];
-    const Complex a = coarse[i >> kBlockBits];
-    const Complex b = table[i & (kBlock - 1)];
-    return a.real() * b.real() - a.imag() * b.imag();
+    if (!table.empty()) return table[i];
+    return function ? function(i) : wave(i).real();
   }
 };
 
 std::vector<Weighted> weigh_by_waves(const Problem& problem, const Side& side) {
   std::vector<Weighted> all;
-  for (const Extent& extent : side.extents) {
-    const Wave wave = wave_of(problem, all.size());
-    Weighted& one = all.emplace_back(Weighted{extent, {}, {}});
-    for (Index i = 0; i < extent.n; i += kBlock) one.coarse.push_back(wave.phasor(i));
-    for (Index i = 0; i < std::min(extent.n, kBlock); ++i) one.table.push_back(wave.phasor(i) / wave.phasor(0));
-  }
+  all.reserve(side.extents.size());
+  for (const Extent& extent : side.extents) all.push_back({extent, wave_of(problem, all.size()).phasors(extent.n)});
   return all;
 }
 
@@ -117,8 +172,7 @@ struct Sums {
   double squares = 0;
 
   void add(const Sums& part, Complex weight) {
-    weighted += Complex(part.weighted.real() * weight.real() - part.weighted.imag() * weight.imag(),
-                        part.weighted.real() * weight.imag() + part.weighted.imag() * weight.real());
+    weighted += times(part.weighted, weight);
     squares += part.squares;
   }
 };
@@ -139,20 +193,35 @@ Sums sum_range(const T* real, const T* imag, std::span<const Weighted> extents, 
   return sums;
 }
 
-Sums sum_all(Precision precision, const Side& side, std::vector<Weighted> extents, const void* real, const void* imag) {
-  if (extents.empty()) extents.push_back({{1, 0}, {1}, {}});
-  std::ranges::sort(extents, std::greater(), [](const Weighted& one) { return std::abs(one.extent.stride); });
+// Shares the outermost extent among the cores or, if that is short and its slices are large, each slice in turn.
+template <class T>
+Sums sum_in_parallel(const T* real, const T* imag, std::span<const Weighted> extents, Index elements) {
   const Index n = extents[0].extent.n;
-  std::vector<Sums> parts(std::min(n, ceil_div(side.elements(), kTaskElements)));
-  const Index tasks = std::ssize(parts);
-  with_scalar(precision, [&]<class T>(T) {
-    parallel_for(tasks, usable_cores(), [&](Index task, int) {
-      parts[task] = sum_range(static_cast<const T*>(real), static_cast<const T*>(imag), std::span(extents),
-                              n * task / tasks, n * (task + 1) / tasks);
-    });
-  });
   Sums total;
+  if (n < 4 * usable_cores() && elements / n > usable_cores() * kTaskElements) {
+    for (Index i = 0; i < n; ++i) {
+      const Index offset = i * extents[0].extent.stride;
+      total.add(sum_in_parallel(real + offset, imag ? imag + offset : nullptr, extents.subspan(1), elements / n),
+                extents[0].weight(i));
+    }
+    return total;
+  }
+  std::vector<Sums> parts(std::min(n, ceil_div(elements, kTaskElements)));
+  const Index tasks = std::ssize(parts);
+  parallel_for(tasks, usable_cores(), [&](Index task, int) {
+    parts[task] = sum_range(real, imag, extents, n * task / tasks, n * (task + 1) / tasks);
+  });
   for (const Sums& part : parts) total.add(part, 1);
+  return total;
+}
+
+Sums sum_all(Precision precision, const Side& side, std::vector<Weighted> extents, const void* real, const void* imag) {
+  if (extents.empty()) extents.push_back({{1, 0}, Turns(0, 0, 2, 1)});
+  std::ranges::sort(extents, std::greater(), [](const Weighted& one) { return std::abs(one.extent.stride); });
+  Sums total;
+  with_scalar(precision, [&]<class T>(T) {
+    total = sum_in_parallel(static_cast<const T*>(real), static_cast<const T*>(imag), extents, side.elements());
+  });
   return total;
 }
 
@@ -163,15 +232,10 @@ Checksum expected_checksum(const Problem& problem, const Arrays& arrays) {
   std::vector<Weighted> extents = weigh_by_waves(problem, side);
   for (std::size_t i = problem.loops().size(); i < extents.size(); ++i) {
     const Dim& axis = problem.axes()[i - problem.loops().size()];
-    const Wave wave = wave_of(problem, i);
-    const Index n = extents[i].extent.n;
-    extents[i].coarse.clear();
-    extents[i].table.resize(n);
-    parallel_for(ceil_div(n, kBlock), usable_cores(), [&](Index task, int) {
-      for (Index j = task * kBlock; j < std::min(n, (task + 1) * kBlock); ++j) {
-        extents[i].table[j] = input_weight(problem, axis, wave, j);
-      }
-    });
+    Weighted& one = extents[i];
+    one.function = input_weights(problem, axis, wave_of(problem, i));
+    if (one.extent.n > kLongestTable) continue;
+    for (Index j = 0; j < one.extent.n; ++j) one.table.push_back(one.function(j));
   }
   const void* imag = problem.complex_in() ? arrays.in_imag : nullptr;
   const Complex sum = sum_all(problem.precision(), side, std::move(extents), arrays.in, imag).weighted;
