@@ -4,14 +4,20 @@
 #include <fftw3.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <random>
 #include <vector>
 
 #include "base/clock.hpp"
+#include "base/text.hpp"
 
 namespace {
+
+struct DeviceArrays {
+  void *original, *in, *out;
+};
 
 template <class Run, class Reset>
 double median_microseconds(const Run& run, const Reset& reset) {
@@ -26,44 +32,57 @@ double median_microseconds(const Run& run, const Reset& reset) {
   return times[times.size() / 2];
 }
 
+// Prints a line, and destroys both plans.
+void compare(const char* name, cufftType type, std::size_t points, fftwf_plan plan, cufftHandle bare,
+             const DeviceArrays& arrays) {
+  const auto reset = [&] {
+    cudaMemcpy(arrays.in, arrays.original, sizeof(fftwf_complex) * points, cudaMemcpyDefault);
+    cudaDeviceSynchronize();
+  };
+  const auto run_bare = [&] {
+    const int direction = type == CUFFT_C2R ? CUFFT_INVERSE : CUFFT_FORWARD;
+    if (cufftXtExec(bare, arrays.in, arrays.out, direction) != CUFFT_SUCCESS) std::abort();
+    cudaStreamSynchronize(nullptr);
+  };
+  const double ours = median_microseconds([&] { fftwf_execute(plan); }, reset);
+  const double theirs = median_microseconds(run_bare, reset);
+  const double kiloflops = (type == CUFFT_C2C ? 5 : 2.5) * points * std::log2(points) / 1000;
+  std::printf("%-17s %12.1f %9.0f %10.1f %9.0f\n", name, ours, kiloflops / ours, theirs, kiloflops / theirs);
+  cufftDestroy(bare);
+  fftwf_destroy_plan(plan);
+}
+
 }  // namespace
 
 int main() {
   std::vector<float> input(std::size_t{2} * 512 * 512 * 512);
   std::minstd_rand random;
   std::ranges::generate(input, [&] { return static_cast<float>(random() % 2001) / 1000 - 1; });
-  void* original = nullptr;
-  void* in = nullptr;
-  void* out = nullptr;
+  DeviceArrays arrays{};
+  auto& [original, in, out] = arrays;
   for (void** array : {&original, &in, &out}) {
     if (cudaMalloc(array, input.size() * sizeof(float)) != cudaSuccess) return std::puts("this needs a GPU"), 1;
   }
   cudaMemcpy(original, input.data(), input.size() * sizeof(float), cudaMemcpyDefault);
 
-  std::puts("f32, out of place      fftlift us  cuFFT us");
+  auto* complex_in = static_cast<fftwf_complex*>(in);
+  auto* complex_out = static_cast<fftwf_complex*>(out);
+  cufftHandle bare = 0;
+
+  std::puts("f32, out of place   fftlift us   Gflop/s   cuFFT us   Gflop/s");
   for (const int n : {16, 128, 240, 256, 512}) {
     for (const cufftType type : {CUFFT_C2C, CUFFT_R2C, CUFFT_C2R}) {
-      auto* complex_in = static_cast<fftwf_complex*>(in);
-      auto* complex_out = static_cast<fftwf_complex*>(out);
       fftwf_plan plan =
           type == CUFFT_C2C   ? fftwf_plan_dft_3d(n, n, n, complex_in, complex_out, FFTW_FORWARD, FFTW_ESTIMATE)
           : type == CUFFT_R2C ? fftwf_plan_dft_r2c_3d(n, n, n, static_cast<float*>(in), complex_out, FFTW_ESTIMATE)
                               : fftwf_plan_dft_c2r_3d(n, n, n, complex_in, static_cast<float*>(out), FFTW_ESTIMATE);
-      cufftHandle bare = 0;
       if (cufftPlan3d(&bare, n, n, n, type) != CUFFT_SUCCESS) return 1;
-      const auto reset = [&] {
-        cudaMemcpy(in, original, sizeof(fftwf_complex) * n * n * n, cudaMemcpyDefault);
-        cudaDeviceSynchronize();
-      };
-      const auto run_bare = [&] {
-        if (cufftXtExec(bare, in, out, type == CUFFT_C2R ? CUFFT_INVERSE : CUFFT_FORWARD) != CUFFT_SUCCESS)
-          std::abort();
-        cudaStreamSynchronize(nullptr);
-      };
-      std::printf("%s %3d^3 %21.1f %9.1f\n", type == CUFFT_C2C ? "c2c" : (type == CUFFT_R2C ? "r2c" : "c2r"), n,
-                  median_microseconds([&] { fftwf_execute(plan); }, reset), median_microseconds(run_bare, reset));
-      cufftDestroy(bare);
-      fftwf_destroy_plan(plan);
+      const char* kind = type == CUFFT_C2C ? "c2c" : (type == CUFFT_R2C ? "r2c" : "c2r");
+      compare(fftlift::formatted("{} {}^3", kind, n).c_str(), type, std::size_t{1} * n * n * n, plan, bare, arrays);
     }
   }
+  constexpr int kLength = 1 << 24;
+  if (cufftPlan1d(&bare, kLength, CUFFT_C2C, 1) != CUFFT_SUCCESS) return 1;
+  compare("c2c 2^24", CUFFT_C2C, kLength,
+          fftwf_plan_dft_1d(kLength, complex_in, complex_out, FFTW_FORWARD, FFTW_ESTIMATE), bare, arrays);
 }
