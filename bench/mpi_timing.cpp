@@ -7,9 +7,12 @@
 
 #include <cmath>
 #include <csignal>
+#include <mutex>
 #include <numbers>
 #include <random>
 
+#include "base/machine.hpp"
+#include "base/thread_pool.hpp"
 #include "bench/planner_call.hpp"
 #include "problem/problem_text.hpp"
 
@@ -19,14 +22,23 @@ namespace {
 using Complex = std::complex<double>;
 using Factors = std::vector<std::vector<Complex>>;
 
+// Collective: the ranks share the bins.
 std::vector<Complex> direct_transform(const std::vector<Complex>& x, bool backward) {
   const std::size_t n = x.size();
   std::vector<Complex> roots(n);
   std::vector<Complex> y(n);
   for (std::size_t i = 0; i < n; ++i) roots[i] = std::polar(1.0, (backward ? 2 : -2) * std::numbers::pi * i / n);
-  for (std::size_t k = 0; k < n; ++k) {
-    for (std::size_t j = 0; j < n; ++j) y[k] += x[j] * roots[j * k % n];
-  }
+  int rank = 0;
+  int ranks = 0;
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  parallel_for(std::ssize(x), own_cores(), [&](Index k, int) {
+    if (k % ranks != rank) return;
+    Complex sum = 0;
+    for (std::size_t j = 0, root = 0; j < n; ++j, root += root + k < n ? k : k - n) sum += x[j] * roots[root];
+    y[k] = sum;
+  });
+  MPI_Allreduce(MPI_IN_PLACE, y.data(), static_cast<int>(2 * n), MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   return y;
 }
 
@@ -36,9 +48,19 @@ struct Part {
   Index width = 2;  // scalars in an element
   Index row = 0;    // scalars from one innermost row to the next
 
-  // Calls visit(the element's scalars, its right value).
+  Index slices() const { return std::ssize(factors[0]); }
+
+  // Calls visit(the element's scalars, its right value) over one slice of the outermost axis.
   template <class T, class Visit>
-  void for_each(T*& data, const Visit& visit, std::size_t axis = 0, Complex scale = 1) const {
+  void for_slice(Index slice, T* data, const Visit& visit) const {
+    Index scalars = row;
+    for (std::size_t axis = 1; axis + 1 < factors.size(); ++axis) scalars *= std::ssize(factors[axis]);
+    data += slice * scalars;
+    for_each(data, visit, 1, factors[0][slice]);
+  }
+
+  template <class T, class Visit>
+  void for_each(T*& data, const Visit& visit, std::size_t axis, Complex scale) const {
     if (axis + 1 < factors.size()) {
       for (const Complex factor : factors[axis]) for_each(data, visit, axis + 1, scale * factor);
       return;
@@ -129,9 +151,17 @@ void stop_after(unsigned seconds) {
 template <class T>
 double relative_error(const Part& part, T* data) {
   double squares[2] = {};
-  part.for_each(data, [&](const T* element, Complex value) {
-    squares[0] += std::norm(Complex(element[0], part.width == 2 ? element[1] : 0) - value);
-    squares[1] += std::norm(value);
+  std::mutex adding;
+  parallel_for(part.slices(), own_cores(), [&](Index slice, int) {
+    double error = 0;
+    double size = 0;
+    part.for_slice(slice, data, [&](const T* element, Complex value) {
+      error += std::norm(Complex(element[0], part.width == 2 ? element[1] : 0) - value);
+      size += std::norm(value);
+    });
+    const std::lock_guard lock(adding);
+    squares[0] += error;
+    squares[1] += size;
   });
   MPI_Allreduce(MPI_IN_PLACE, squares, 2, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
   return std::sqrt(squares[0] / squares[1]);
@@ -153,12 +183,12 @@ Timing time_in(const Problem& problem, const SharedLibrary& library, const MpiSe
 
   auto* execute = library.find<void(void*)>(fftw_name(problem.precision(), "execute"));
   const auto timed_call = [&](bool refill) {
-    if (T* data = in.data(); refill) {
-      parts.in.for_each(data, [&](T* element, Complex value) {
+    parallel_for(refill ? parts.in.slices() : 0, own_cores(), [&](Index slice, int) {
+      parts.in.for_slice(slice, in.data(), [&](T* element, Complex value) {
         element[0] = static_cast<T>(value.real());
         if (parts.in.width == 2) element[1] = static_cast<T>(value.imag());
       });
-    }
+    });
     return slowest_seconds([&] { execute(plan); });
   };
   timing.first_seconds = timed_call(true);

@@ -51,8 +51,9 @@ Index draw_size(Dice& dice, double bits, const std::string& factors) {
 }
 
 // Shares 2^bits elements among the axes and perhaps a batch. Of a prime shape, one axis is prime.
-void draw_sizes(Dice& dice, double bits, int rank, const std::string& factors, ProblemSpec& spec) {
-  const bool batched = dice.below(5) < 2;
+void draw_sizes(Dice& dice, double bits, int rank, const Sweep& sweep, ProblemSpec& spec) {
+  const std::string& factors = dice.one_of(sweep.factors);
+  const bool batched = dice.below(5) < 2 && sweep.batches;
   double left = batched ? bits * dice.between(0.25, 0.9) : bits;
   const Index prime_axis = dice.below(rank);
   for (int i = 0; i < rank; ++i) {
@@ -100,7 +101,7 @@ Problem draw_problem(Dice& dice, const Sweep& sweep, double bytes) {
   spec.backward = spec.kind == Kind::c2c && !spec.split && dice.below(2) == 0;
   const Index element = scalar_bytes(spec.precision) * (spec.kind == Kind::c2c ? 2 : 1);
   const int rank = dice.one_of(sweep.ranks);
-  draw_sizes(dice, std::log2(bytes / static_cast<double>(element)), rank, dice.one_of(sweep.factors), spec);
+  draw_sizes(dice, std::log2(bytes / static_cast<double>(element)), rank, sweep, spec);
   if (spec.kind == Kind::r2r) draw_r2r_kind(dice, spec);
   lay_out(dice, layout, spec);
   return Problem::derive(spec);

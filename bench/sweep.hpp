@@ -20,6 +20,7 @@ struct Sweep {
   std::vector<int> ranks = {1, 2, 3, 4};
   std::vector<std::string> factors = {"pow2", "smooth", "prime"};
   std::vector<std::string> layouts = {"dense", "padded", "strided", "split"};
+  bool batches = true;
 };
 
 // Throws std::invalid_argument if the choices allow no problem.
