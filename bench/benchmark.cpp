@@ -1,12 +1,14 @@
 #include "bench/benchmark.hpp"
 
 #include <algorithm>
+#include <climits>
 #include <fstream>
 #include <iostream>
 
 #include "base/machine.hpp"
 #include "base/text.hpp"
 #include "bench/progress.hpp"
+#include "bench/service.hpp"
 #include "bench/table.hpp"
 #include "bench/workload.hpp"
 #include "problem/problem_text.hpp"
@@ -14,23 +16,18 @@
 namespace fftlift::bench {
 namespace {
 
-// Followed by the problem and any wisdom, with a newline between.
-struct Request {
-  Entrant entrant;
-  std::optional<Checksum> expected;
-};
-
 // An empty message only loads the library.
 std::string serve(Vendor vendor, const Settings& settings, std::string_view message) {
-  if (message.empty()) {
-    open_library(vendor, Precision::f64, settings).find(vendor == Vendor::mkl ? "DftiSetValue" : "fftw_execute");
-    return {};
-  }
-  const auto request = unpacked<Request>(message);
-  const auto texts = split(message.substr(sizeof request), '\n');
-  const Problem problem = parse_problem(texts[0]);
-  const auto transform = make_transform(problem, request.entrant, settings, std::string(texts[1]));
-  return packed(time_transform(problem, *transform, settings, request.expected));
+  if (!message.empty()) return serve_timing(settings, message);
+  open_library(vendor, Precision::f64, settings).find(vendor == Vendor::mkl ? "DftiSetValue" : "fftw_execute");
+  return {};
+}
+
+// Whether `interface` is worth a turn on the problem, or would only hand it to another.
+bool suits(Interface interface, const Problem& problem) {
+  if (interface == Interface::basic) return !problem.split() && problem.loops().empty() && is_dense(problem);
+  if (interface == Interface::advanced) return !problem.split() && problem.loops().size() <= 1;
+  return !is_linked(interface) || problem.precision() <= Precision::f64;
 }
 
 void refuse_untimeable(const Problem& problem) {
@@ -85,6 +82,36 @@ Race::Race(Settings settings, const fftlift_system& system)
   if (contenders_.empty()) throw std::runtime_error("nothing to time: " + joined(absences_, "; "));
   std::stable_partition(contenders_.begin(), contenders_.end(),
                         [](const Contender* contender) { return !contender->is_peer(); });
+  if (settings_.interface == Interface::mixed) turns_.resize(static_cast<int>(Interface::mixed));
+  if (settings_.interface == Interface::mixed || is_linked(settings_.interface)) start_linked_programs();
+}
+
+void Race::start_linked_programs() {
+  linked_.emplace_back(settings_.linked_program, "LD_PRELOAD", settings_.fftlift_library);
+  linked_.emplace_back(settings_.linked_program, "LD_LIBRARY_PATH", settings_.fftw_directory);
+  try {
+    linked_.front().ask({});
+  } catch (const std::runtime_error&) {
+    const std::string why =
+        formatted("f2003 and preload: cannot start {}, which a build with the tests has", settings_.linked_program);
+    if (settings_.interface != Interface::mixed) throw std::runtime_error(why);
+    absences_.push_back(why);
+    turns_.resize(static_cast<int>(Interface::f2003));
+  }
+}
+
+// Of those that suit the problem, the one that has had the fewest turns.
+Interface Race::next_interface(const Problem& problem) {
+  if (settings_.interface != Interface::mixed) {
+    return is_linked(settings_.interface) && !suits(settings_.interface, problem) ? Interface::basic
+                                                                                  : settings_.interface;
+  }
+  const auto turns = [&](const int& count) {
+    return suits(Interface(&count - turns_.data()), problem) ? count : INT_MAX;
+  };
+  const auto next = std::ranges::min_element(turns_, {}, turns);
+  ++*next;
+  return Interface(next - turns_.begin());
 }
 
 bool Race::out_of_time() const { return seconds_now() >= deadline_; }
@@ -94,18 +121,21 @@ void Race::plan_ahead(const std::vector<Problem>& problems) {
   measured_.prepare(problems, settings_, deadline_);
 }
 
-Outcome Race::time(const Problem& problem, const Entrant& entrant, std::optional<Checksum>& expected) {
+Outcome Race::time(const Problem& problem, Entrant entrant, std::optional<Checksum>& expected) {
   const Contender& contender = *entrant.contender;
   Outcome outcome{&contender, std::nullopt};
   const bool planned_ahead = contender.vendor == Vendor::fftw && contender.measure;
   const MeasuredPlan plan = planned_ahead ? measured_.find(problem, entrant.threads) : MeasuredPlan{};
+  if (plan.stopped()) entrant.contender = &contender_named("fftw");
+  const bool has_only_c = contender.vendor == Vendor::mkl || contender.vendor == Vendor::cufftw;
+  if (has_only_c && entrant.interface >= Interface::fortran) entrant.interface = Interface::basic;
+  Worker& worker = (is_linked(entrant.interface) ? linked_ : workers_)[static_cast<int>(contender.vendor)];
   try {
-    const std::string request = packed(Request{entrant, expected}) + to_text(problem) + '\n' + plan.wisdom;
-    auto timing =
-        unpacked<Timing>(workers_[static_cast<int>(contender.vendor)].ask(request, deadline_ - seconds_now()));
+    Timing timing = ask_timing(worker, {problem, entrant, expected, plan.stopped() ? "" : plan.wisdom}, settings_,
+                               deadline_ - seconds_now());
     expected = timing.expected;
     timing.plan_seconds = std::max(timing.plan_seconds, plan.seconds);
-    if (planned_ahead && timing.plan_seconds >= std::max(plan.limit, settings_.plan_seconds)) {
+    if (plan.stopped() || (planned_ahead && timing.plan_seconds >= std::max(plan.limit, settings_.plan_seconds))) {
       outcome.note = "planning reached its time limit";
     }
     outcome.timing = timing;
@@ -120,11 +150,13 @@ Outcome Race::time(const Problem& problem, const Entrant& entrant, std::optional
 std::vector<Row> Race::run(const Problem& problem) {
   std::vector<Row> rows;
   for (const int threads : settings_.threads) rows.push_back({problem, threads, link_floor(problem, system_)});
+  const Interface interface = next_interface(problem);
   std::optional<Checksum> expected;
   for (const Contender* contender : contenders_) {
     for (Row& row : rows) {
       const bool repeats = contender->vendor == Vendor::cufftw && &row != rows.data();  // it has no threads
-      row.outcomes.push_back(repeats ? rows[0].outcomes.back() : time(problem, {contender, row.threads}, expected));
+      row.outcomes.push_back(repeats ? rows[0].outcomes.back()
+                                     : time(problem, {contender, row.threads, interface}, expected));
     }
   }
   return rows;

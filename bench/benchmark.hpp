@@ -29,12 +29,16 @@ class Race {
   std::vector<Row> run(const Problem& problem);
 
  private:
-  Outcome time(const Problem& problem, const Entrant& entrant, std::optional<Checksum>& expected);
+  void start_linked_programs();
+  Interface next_interface(const Problem& problem);
+  Outcome time(const Problem& problem, Entrant entrant, std::optional<Checksum>& expected);
 
   Settings settings_;
   fftlift_system system_;
   double deadline_;
   std::deque<Worker> workers_;  // by Vendor
+  std::deque<Worker> linked_;   // the same for the linked program, which has only fftlift and FFTW
+  std::vector<int> turns_;      // by Interface, in a mixed run
   std::vector<const Contender*> contenders_;
   std::vector<std::string> absences_;
   MeasuredPlans measured_;

@@ -15,6 +15,10 @@ struct MeasuredPlan {
   double limit = 0;  // seconds; FFTW falls back on ESTIMATE when it runs out
   double seconds = 0;
   std::string wisdom;  // empty if planning failed
+
+  // In place of wisdom, for a planner that overran its limit and was stopped.
+  static constexpr std::string_view kStopped = "stopped";
+  bool stopped() const { return wisdom == kStopped; }
 };
 
 class MeasuredPlans {

@@ -44,7 +44,7 @@ std::string_view engine_of(const SharedLibrary& library, const void* plan) {
 }
 
 PlannerCall::PlannerCall(const Problem& problem, const SharedLibrary& library, Interface interface, bool new_arrays)
-    : problem_(problem), fortran_(interface == Interface::fortran), new_arrays_(new_arrays) {
+    : problem_(problem), interface_(interface), fortran_(interface == Interface::fortran), new_arrays_(new_arrays) {
   const Side in = input_side(problem);
   const Side out = output_side(problem);
   const auto in_elements = [&](const Dim& dim) { return IoDim{dim.n, dim.in / in.width, dim.out / out.width}; };
@@ -53,6 +53,13 @@ PlannerCall::PlannerCall(const Problem& problem, const SharedLibrary& library, I
     axes_.push_back(in_elements(axis));
     sizes_.push_back(static_cast<int>(axis.n));
     kinds_.push_back(static_cast<int>(axis.r2r));
+  }
+
+  if (interface == Interface::f2003) {
+    plan_ = library.find(fftw_name(problem.precision(), "f2003_plan"));
+    execute_ = library.find(fftw_name(problem.precision(), "f2003_execute"));
+    destroy_ = library.find(fftw_name(problem.precision(), "f2003_destroy_plan"));
+    return;
   }
 
   const bool small = fits_int(in) && fits_int(out);
@@ -100,6 +107,7 @@ bool PlannerCall::embed(Index IoDim::*stride, Embedding& embedding) const {
 }
 
 void* PlannerCall::plan(const Arrays& arrays, unsigned flags) const {
+  if (interface_ == Interface::f2003) return plan_in_f2003(arrays, flags);
   return fortran_ ? plan_in_fortran(arrays, flags) : plan_in_c(arrays, flags);
 }
 
@@ -141,7 +149,14 @@ void* PlannerCall::plan_in_fortran(const Arrays& arrays, unsigned flags) const {
   return plan;
 }
 
+void* PlannerCall::plan_in_f2003(const Arrays& arrays, unsigned flags) const {
+  return call<void*>(plan_, int(problem_.kind()), problem_.split(), &arrays, int(axes_.size()), axes_.data(),
+                     int(loops_.size()), loops_.data(), problem_.backward() ? 1 : -1, kinds_.data(), flags);
+}
+
 void PlannerCall::execute(void* plan, const Arrays& arrays, Index calls) const {
+  if (interface_ == Interface::f2003)
+    return call(execute_, int(problem_.kind()), problem_.split(), &arrays, plan, calls);
   void* const handle = fortran_ ? static_cast<void*>(&plan) : plan;
   const auto repeat = [&, function = execute_](auto... pointers) {
     for (Index i = 0; i < calls; ++i) call(function, handle, pointers...);
@@ -152,9 +167,8 @@ void PlannerCall::execute(void* plan, const Arrays& arrays, Index calls) const {
 void PlannerCall::destroy(void* plan) const { call(destroy_, fortran_ ? static_cast<void*>(&plan) : plan); }
 
 std::string_view PlannerCall::interface() const {
-  constexpr std::string_view kNames[] = {"basic", "advanced", "guru"};
-  if (fortran_) return "fortran";
-  return new_arrays_ ? "new-array" : kNames[static_cast<int>(level_)];
+  if (fortran_ || is_linked(interface_)) return kInterfaceNames[static_cast<int>(interface_)];
+  return kInterfaceNames[static_cast<int>(new_arrays_ ? Interface::new_array : level_)];
 }
 
 }  // namespace fftlift::bench

@@ -46,8 +46,10 @@ class PlannerCall {
   bool embed(Index IoDim::*stride, Embedding& embedding) const;
   void* plan_in_c(const Arrays& arrays, unsigned flags) const;
   void* plan_in_fortran(const Arrays& arrays, unsigned flags) const;
+  void* plan_in_f2003(const Arrays& arrays, unsigned flags) const;
 
   Problem problem_;
+  Interface interface_;
   bool fortran_, new_arrays_;
   Interface level_ = Interface::guru;  // basic, advanced or guru
   std::vector<IoDim> axes_, loops_;

@@ -29,12 +29,6 @@ std::string layout_of(const Problem& problem) {
   return has_rows(input_side(problem)) && has_rows(output_side(problem)) ? "padded" : "strided";
 }
 
-std::string size_class(Index bytes) {
-  if (bytes < 16 * kKiB) return "<16K";
-  if (bytes < kMiB) return "16K-1M";
-  return bytes < 16 * kMiB ? "1M-16M" : ">=16M";
-}
-
 }  // namespace
 
 std::optional<double> ratio(std::optional<double> a, std::optional<double> b) {
@@ -66,6 +60,11 @@ std::optional<double> link_floor(const Problem& problem, const fftlift_system& s
   return problem.batch() > 1 ? std::max(in, out) / system.link_two_way : (in + out) / system.link_one_way;
 }
 
+std::string_view size_class(const Problem& problem) {
+  const Index bytes = data_bytes(problem);
+  return kSizeClasses[int{bytes >= 16 * kKiB} + int{bytes >= kMiB} + int{bytes >= 16 * kMiB}];
+}
+
 std::vector<std::string> traits_of(const Problem& problem) {
   const std::string text = to_text(problem);
   const auto parts = split(text, ':');
@@ -76,7 +75,7 @@ std::vector<std::string> traits_of(const Problem& problem) {
           layout_of(problem),
           problem.in_place() ? "in-place" : "out-of-place",
           problem.batch() > 1 ? "batch" : "single",
-          size_class(data_bytes(problem))};
+          std::string(size_class(problem))};
 }
 
 }  // namespace fftlift::bench

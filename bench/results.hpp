@@ -44,6 +44,9 @@ std::optional<double> ratio(std::optional<double> a, std::optional<double> b);
 // The least time in which the data can cross the link and come back. A batch can use both directions at once.
 std::optional<double> link_floor(const Problem& problem, const fftlift_system& system);
 
+constexpr std::array<std::string_view, 4> kSizeClasses = {"<16K", "16K-1M", "1M-16M", ">=16M"};
+std::string_view size_class(const Problem& problem);
+
 // A problem's kind, precision, rank, factors, layout, placement, batching and size class, each as one word.
 std::vector<std::string> traits_of(const Problem& problem);
 constexpr std::string_view kTraitNames = "kind,precision,rank,factors,layout,placement,batching,size";

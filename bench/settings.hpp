@@ -37,8 +37,16 @@ constexpr std::array<Contender, 9> kContenders = {{
 // Throws std::invalid_argument for an unknown name.
 const Contender& contender_named(std::string_view name);
 
-// A problem that `basic` or `advanced` cannot state goes through the next more general one.
-enum class Interface : std::uint8_t { basic, advanced, guru, new_array, fortran };
+// A problem that `basic` or `advanced` cannot state goes through the next more general one. `mixed` is each of the
+// others in turn.
+enum class Interface : std::uint8_t { basic, advanced, guru, new_array, fortran, f2003, preload, mixed };
+constexpr std::array<std::string_view, 8> kInterfaceNames = {"basic",   "advanced", "guru",    "new-array",
+                                                             "fortran", "f2003",    "preload", "mixed"};
+
+// Whether the calls come from a program that is linked to FFTW, and not through dlopen.
+constexpr bool is_linked(Interface interface) {
+  return interface == Interface::f2003 || interface == Interface::preload;
+}
 
 enum class ArrayMode : std::uint8_t {
   same,   // one plan and one array
@@ -60,6 +68,7 @@ struct Settings {
   bool plan_only = false;
 
   std::string fftlift_library;
+  std::string linked_program;  // built from linked_program.cpp
   std::string fftw_directory;  // empty for the system's
   std::string mkl_library = "libmkl_rt.so.2";
   std::string cufftw_library = "libcufftw.so.12";

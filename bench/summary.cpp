@@ -2,6 +2,7 @@
 #include <cmath>
 #include <functional>
 #include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "bench/table.hpp"
@@ -85,6 +86,51 @@ std::string rankings(const Rows& rows) {
          ranking(rows, "Worst families", kFewestToRank, family) + ranking(rows, "Worst problems", kFewestToRank, alone);
 }
 
+// Nothing if they all went through the same one.
+std::string by_interface(const Rows& rows) {
+  std::set<std::string> used;
+  for (const Row* row : rows) {
+    if (const auto& timing = row->outcomes[0].timing) used.insert(timing->interface);
+  }
+  if (used.size() < 2) return {};
+  return ranking(rows, "By interface", SIZE_MAX,
+                 [](const Row& row) { return std::vector{row.outcomes[0].timing->interface}; });
+}
+
+std::string median_time(std::vector<double> seconds) {
+  std::ranges::sort(seconds);
+  return describe_seconds((seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2);
+}
+
+std::string start_up_cell(const Rows& rows, std::size_t contender) {
+  std::vector<double> plans;
+  std::vector<double> totals;
+  for (const Row* row : rows) {
+    const Outcome& outcome = row->outcomes[contender];
+    if (!outcome.timing || outcome.wrong) continue;
+    plans.push_back(outcome.timing->plan_seconds);
+    totals.push_back(outcome.timing->plan_seconds + outcome.timing->first_seconds);
+  }
+  return plans.empty() ? "-" : formatted("{}, {} ({})", median_time(plans), median_time(totals), plans.size());
+}
+
+// A line for each contender, and a column for each size class.
+std::string start_up(const Rows& rows, int threads) {
+  std::vector<std::string> lines = {formatted("  {:<20}", "bytes")};
+  for (const Outcome& outcome : rows[0]->outcomes) lines.push_back(formatted("  {:<20}", outcome.contender->name));
+  for (const std::string_view size : kSizeClasses) {
+    Rows some;
+    std::ranges::copy_if(rows, std::back_inserter(some),
+                         [&](const Row* row) { return size_class(row->problem) == size; });
+    if (some.empty()) continue;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      lines[i] += formatted("{:>24}", i == 0 ? std::string(size) : start_up_cell(some, i - 1));
+    }
+  }
+  return formatted("\nPlan, and plan + first call, at {} thread(s), median (problems):\n{}\n", threads,
+                   joined(lines, "\n"));
+}
+
 std::string notes(const std::vector<Row>& rows) {
   std::map<std::string, int> counts;
   for (const Row& row : rows) {
@@ -111,7 +157,9 @@ std::string summary(const std::vector<Row>& rows) {
                          [](const Row* row) { return data_bytes(row->problem) >= 16 * kMiB; });
     text += formatted("\nSpeedup at {} thread(s), geometric mean (problems):\n", threads) + means(all, "all sizes");
     if (large.size() < all.size()) text += means(large, "from 16 MiB");
+    text += by_interface(all);
     if (all.size() > kFewestToRank) text += rankings(all);
+    text += start_up(all, threads);
   }
   return text + notes(rows);
 }

@@ -18,7 +18,7 @@ std::string table_line(const Row& row);
 std::string csv_heading();
 std::string csv_lines(const Row& row);
 
-// Geometric means, the worst problems and families, and what each library could not do.
+// Geometric means, the worst problems and families, the cost of planning, and what each library could not do.
 std::string summary(const std::vector<Row>& rows);
 
 }  // namespace fftlift::bench

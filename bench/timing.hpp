@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "base/clock.hpp"
@@ -10,15 +11,18 @@
 
 namespace fftlift::bench {
 
-// Plain data, which a Worker can send: the views are of constants.
-struct Timing {
+// Plain data, which a Worker can send.
+struct Figures {
   double seconds = 0;  // of one call, once warm
   double plan_seconds = 0;
   double first_seconds = 0;
   double error = 0;  // the largest among the calls checked
   Checksum expected;
-  std::string_view engine;
-  std::string_view interface;
+};
+
+struct Timing : Figures {
+  std::string engine = {};
+  std::string interface = {};
 };
 
 template <class Action>

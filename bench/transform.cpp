@@ -43,13 +43,13 @@ void refuse_beyond_limits(Vendor vendor, const Problem& problem) {
 
 class FftwApiTransform final : public Transform {
  public:
-  FftwApiTransform(const Problem& problem, const SharedLibrary& library, const Contender& contender,
+  FftwApiTransform(const Problem& problem, const SharedLibrary& library, const Entrant& entrant,
                    const Settings& settings)
       : library_(library),
-        vendor_(contender.vendor),
-        flags_(vendor_ == Vendor::cufftw ? kCufftwEstimate : (contender.measure ? kMeasure : kEstimate)),
-        call_(problem, library, settings.interface,
-              settings.interface == Interface::new_array || settings.arrays == ArrayMode::fresh) {}
+        vendor_(entrant.contender->vendor),
+        flags_(vendor_ == Vendor::cufftw ? kCufftwEstimate : (entrant.contender->measure ? kMeasure : kEstimate)),
+        call_(problem, library, entrant.interface,
+              entrant.interface == Interface::new_array || settings.arrays == ArrayMode::fresh) {}
 
   void plan(const Arrays& arrays) override {
     plan_ = call_.plan(arrays, flags_);
@@ -76,6 +76,14 @@ SharedLibrary open_fftw(Precision precision, const std::filesystem::path& direct
   return library;
 }
 
+// The program itself, whose calls go where the loader has bound them.
+SharedLibrary open_linked(Vendor vendor) {
+  const SharedLibrary program("");
+  refuse_if(program.has("fftlift_version") != (vendor == Vendor::fftlift),
+            "the program's calls lead to another library");
+  return program;
+}
+
 }  // namespace
 
 SharedLibrary open_library(Vendor vendor, Precision precision, const Settings& settings) {
@@ -91,7 +99,9 @@ std::unique_ptr<Transform> make_transform(const Problem& problem, const Entrant&
                                           const std::string& wisdom) {
   const Contender& contender = *entrant.contender;
   refuse_beyond_limits(contender.vendor, problem);
-  const SharedLibrary library = open_library(contender.vendor, problem.precision(), settings);
+  const SharedLibrary library = is_linked(entrant.interface)
+                                    ? open_linked(contender.vendor)
+                                    : open_library(contender.vendor, problem.precision(), settings);
   if (contender.vendor == Vendor::mkl) return make_mkl_transform(problem, library, entrant.threads);
   if (contender.vendor != Vendor::cufftw) {
     const auto name = [&](std::string_view call) { return fftw_name(problem.precision(), call); };
@@ -102,7 +112,7 @@ std::unique_ptr<Transform> make_transform(const Problem& problem, const Entrant&
     if (!wisdom.empty()) library.call<int>(name("import_wisdom_from_string"), wisdom.c_str());
   }
   if (!contender.is_peer()) library.call<int>("fftlift_set_engine", contender.engine);
-  return std::make_unique<FftwApiTransform>(problem, library, contender, settings);
+  return std::make_unique<FftwApiTransform>(problem, library, entrant, settings);
 }
 
 }  // namespace fftlift::bench

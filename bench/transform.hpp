@@ -27,10 +27,11 @@ class Transform {
   virtual std::string_view interface() const = 0;
 };
 
-// A contender at one thread count.
+// A contender at one thread count, through one interface.
 struct Entrant {
   const Contender* contender;
   int threads;
+  Interface interface = Interface::basic;
 };
 
 // The library that holds the vendor's calls of this precision. Throws std::runtime_error if there is none.

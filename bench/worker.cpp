@@ -51,9 +51,9 @@ std::optional<std::string> read_message(int socket) {
   return message;
 }
 
-[[noreturn]] void serve(int socket, const Worker::Service& service) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  dup2(STDERR_FILENO, STDOUT_FILENO);  // a library's chatter stays out of the table
+}  // namespace
+
+void Worker::serve(int socket, const Service& service) {
   while (const auto request = read_message(socket)) {
     try {
       write_message(socket, kAnswer + service(*request));
@@ -66,7 +66,15 @@ std::optional<std::string> read_message(int socket) {
   std::exit(0);  // with exit handlers, for fftlift's report and for profilers
 }
 
-}  // namespace
+Worker::Worker(const Service& service) : child_main_([service](int socket) { serve(socket, service); }) {}
+
+Worker::Worker(const std::string& program, const char* variable, const std::string& entry)
+    : child_main_([=](int socket) {
+        const char* rest = std::getenv(variable);
+        if (!entry.empty()) setenv(variable, (rest && *rest ? entry + ':' + rest : entry).c_str(), 1);
+        dup2(socket, STDIN_FILENO);
+        execl(program.c_str(), program.c_str(), nullptr);
+      }) {}
 
 Worker::~Worker() {
   if (child_ == 0) return;
@@ -84,7 +92,12 @@ void Worker::start() {
   const pid_t child = fork();
   if (child < 0) throw std::system_error(errno, std::generic_category(), "fork");
   close(ends[child == 0 ? 0 : 1]);
-  if (child == 0) serve(ends[1], service_);
+  if (child == 0) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    dup2(STDERR_FILENO, STDOUT_FILENO);  // a library's chatter stays out of the table
+    child_main_(ends[1]);
+    _exit(127);
+  }
   child_ = child;
   socket_ = ends[0];
 }
@@ -107,11 +120,12 @@ std::string Worker::receive(double seconds) {
   if (poll(&waiting, 1, static_cast<int>(std::clamp<double>(seconds * 1000, 0, INT_MAX))) == 0) {
     kill(child_, SIGKILL);
     reap();
-    throw std::runtime_error("out of time");
+    throw OutOfTime();
   }
   const auto reply = read_message(socket_);
   if (!reply) {
     const int status = reap();
+    if (WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM) throw OutOfTime();
     throw std::runtime_error(WIFSIGNALED(status) ? formatted("crashed ({})", strsignal(WTERMSIG(status)))
                                                  : formatted("crashed (exit status {})", WEXITSTATUS(status)));
   }

@@ -6,28 +6,41 @@
 
 #include <cstring>
 #include <functional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
 namespace fftlift::bench {
 
+struct OutOfTime : std::runtime_error {
+  OutOfTime() : std::runtime_error("out of time") {}
+};
+
 class Worker {
  public:
   using Service = std::function<std::string(std::string_view request)>;
 
   // `service` runs in the child, which starts at the first request and again after a failure.
-  explicit Worker(Service service) : service_(std::move(service)) {}
+  explicit Worker(const Service& service);
+
+  // The child is a program that calls `serve` on its standard input. It finds `entry`, unless that is empty, at the
+  // front of the list in the environment's `variable`.
+  Worker(const std::string& program, const char* variable, const std::string& entry);
+
   ~Worker();
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
+
+  [[noreturn]] static void serve(int socket, const Service& service);
 
   void send(std::string_view request);
 
   // Readable when `receive` would not wait.
   int descriptor() const { return socket_; }
 
-  // Throws std::runtime_error with the service's own error, or when the child dies or takes over `seconds`.
+  // Throws std::runtime_error with the service's own error, or when the child dies. Throws OutOfTime when it takes over
+  // `seconds`, or dies of an alarm that it set itself.
   // The child is then frozen until the next request, so that its idle threads cannot spin during another's turn.
   std::string receive(double seconds = 1e9);
 
@@ -40,12 +53,12 @@ class Worker {
   void start();
   int reap();
 
-  Service service_;
+  std::function<void(int socket)> child_main_;
   pid_t child_ = 0;
   int socket_ = -1;
 };
 
-// Plain data in a message. Pointers into memory that existed before the child started stay valid in it.
+// Plain data in a message.
 template <class T>
 std::string packed(const T& value) {
   static_assert(std::is_trivially_copyable_v<T>);

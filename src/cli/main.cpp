@@ -75,6 +75,7 @@ void add_bench_options(CLI::App& command, BenchRequest& request) {
       "or f64:r2c:1024:batch=500. With none, a few usual ones are timed.");
   bench::Settings& settings = request.settings;
   settings.fftlift_library = library_path();
+  settings.linked_program = library_directory().parent_path() / "bin/fftlift_linked_program";
   if (usable_cores() > 1) settings.threads.push_back(usable_cores());
   std::vector<std::string> contenders;
   contenders.reserve(bench::kContenders.size());
@@ -91,8 +92,8 @@ void add_bench_options(CLI::App& command, BenchRequest& request) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->check(CLI::Range(1, 4096));
-  add_choice(command, "--interface", settings.interface, {"basic", "advanced", "guru", "new-array", "fortran"},
-             "FFTW's calls to use, or more general ones where a problem needs them");
+  add_choice(command, "--interface", settings.interface, {bench::kInterfaceNames.begin(), bench::kInterfaceNames.end()},
+             "FFTW's calls to use, or more general ones where a problem needs them; mixed takes each in turn");
   add_choice(command, "--arrays", settings.arrays, {"same", "fresh", "replan"},
              "Each call has the same array, a newly mapped one, or its own plan");
 

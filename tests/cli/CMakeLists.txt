@@ -12,6 +12,9 @@ if(NOT FFTLIFT_SANITIZED)
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/programs
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/programs)
   add_dependencies(test_cli fftlift_command impulse.dynamic impulse.static faulty_library)
+  if(TARGET fftlift_linked_program)
+    add_dependencies(test_cli fftlift_linked_program)
+  endif()
 
   configure_file(${PROJECT_SOURCE_DIR}/docs/command.md ${PROJECT_BINARY_DIR}/bin/programs/command.md COPYONLY)
   configure_file(test_command ${PROJECT_BINARY_DIR}/bin/test_command COPYONLY)

@@ -1,9 +1,11 @@
 #include <cmath>
+#include <csignal>
 #include <set>
 
 #include "bench/checksum.hpp"
 #include "bench/sweep.hpp"
 #include "bench/table.hpp"
+#include "bench/worker.hpp"
 #include "bench/workload.hpp"
 #include "cli/doctor.hpp"
 #include "cli/wisdom_sizes.hpp"
@@ -38,6 +40,22 @@ TEST_CASE("the checksum accepts right answers and notices one wrong element") {
     noticed += bench::checksum_error(problem, workload.arrays(), expected) > bench::error_limit(Precision::f64) ? 1 : 0;
   }
   CHECK(noticed == kTrials);
+}
+
+TEST_CASE("the checksum holds on long axes and under short outer ones") {
+  for (const char* text : {"f64:c2c:300007", "f64:c2r:600000:batch=2", "f64:r2hc:300000", "f64:rodft01:2x300000"}) {
+    INFO(text);
+    const Problem problem = parse_problem(text);
+    const bench::Workload workload(problem, false);
+    const auto expected = bench::expected_checksum(problem, workload.arrays());
+    cpu::make_transform(problem, 1)->run(workload.arrays());
+    CHECK(bench::checksum_error(problem, workload.arrays(), expected) < bench::error_limit(Precision::f64) / 10);
+  }
+}
+
+TEST_CASE("a worker that dies of its own alarm is out of time, and starts again") {
+  bench::Worker worker([](std::string_view) { return std::to_string(std::raise(SIGALRM)); });
+  for (int i = 0; i < 2; ++i) CHECK_THROWS_AS(worker.ask({}), bench::OutOfTime);
 }
 
 TEST_CASE("data in place stays finite between fills") {
@@ -86,6 +104,21 @@ TEST_CASE("ratios are to the best right peer, and to the link floor") {
   CHECK(rows[0].speedup(rows[0].outcomes[0]) == 8.0);
   CHECK(rows[0].over_floor(rows[0].outcomes[0]) == 4.0);
   CHECK(mentions(bench::summary(rows), "4.00 (2)      4.00 (2)             -      8.00 (2)"));
+}
+
+TEST_CASE("the summary ranks interfaces, and gives the median cost of planning by size") {
+  std::vector<bench::Row> rows;
+  const auto add = [&](const char* problem, const char* interface, double seconds, double plan_seconds) {
+    bench::Timing timing{{seconds, plan_seconds, 10, 0, 0}, "cpu", interface};
+    rows.push_back({parse_problem(problem), 1, {}, {{&bench::contender_named("fftlift"), timing}, outcome("fftw", 8)}});
+  };
+  add("f64:c2c:8", "basic", 1, 1);
+  add("f64:c2c:16", "basic", 4, 2);
+  add("f64:c2c:32", "f2003", 16, 9);
+  add("f64:c2c:4096", "f2003", 16, 5);
+  const std::string text = bench::summary(rows);
+  CHECK(mentions(text, "By interface:\n      0.50 (2)  f2003\n      4.00 (2)  basic\n"));
+  CHECK(mentions(text, "2 s, 12 s (3)           5 s, 15 s (1)\n"));
 }
 
 TEST_CASE("the doctor describes a GPU and finds where it starts to win") {
