@@ -17,10 +17,7 @@ std::string fftw_name(Precision precision, std::string_view call);
 // "libfftw3f_omp.so.3" for f32 and "omp".
 std::string fftw_soname(Precision precision, std::string_view part);
 
-// Whether it has the layout of the basic interface.
-bool is_dense(const Problem& problem);
-
-// Where a plan of fftlift's or FFTW's runs: "cpu", "gpu" or "both".
+// Where a plan of fftlift's or FFTW's runs: "cpu", "gpu" or "cpu+gpu".
 std::string_view engine_of(const SharedLibrary& library, const void* plan);
 
 // Names are looked up and arguments converted once, so that the calls themselves can be timed.
@@ -49,8 +46,10 @@ class PlannerCall {
   bool embed(Index IoDim::*stride, Embedding& embedding) const;
   void* plan_in_c(const Arrays& arrays, unsigned flags) const;
   void* plan_in_fortran(const Arrays& arrays, unsigned flags) const;
+  void* plan_in_f2003(const Arrays& arrays, unsigned flags) const;
 
   Problem problem_;
+  Interface interface_;
   bool fortran_, new_arrays_;
   Interface level_ = Interface::guru;  // basic, advanced or guru
   std::vector<IoDim> axes_, loops_;

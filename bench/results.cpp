@@ -5,7 +5,6 @@
 
 #include "base/factors.hpp"
 #include "base/text.hpp"
-#include "bench/planner_call.hpp"
 #include "problem/problem_text.hpp"
 #include "problem/side.hpp"
 
@@ -28,12 +27,6 @@ std::string layout_of(const Problem& problem) {
   if (is_dense(problem)) return "dense";
   const auto has_rows = [](const Side& side) { return side.extents.back().stride == side.width; };
   return has_rows(input_side(problem)) && has_rows(output_side(problem)) ? "padded" : "strided";
-}
-
-std::string size_class(Index bytes) {
-  if (bytes < 16 * kKiB) return "<16K";
-  if (bytes < kMiB) return "16K-1M";
-  return bytes < 16 * kMiB ? "1M-16M" : ">=16M";
 }
 
 }  // namespace
@@ -60,15 +53,16 @@ std::optional<double> Row::over_floor(const Outcome& outcome) const {
   return outcome.timing && outcome.timing->engine != "cpu" ? ratio(outcome.seconds(), link_floor) : std::nullopt;
 }
 
-Index problem_bytes(const Problem& problem) {
-  return std::max(input_side(problem).bytes(), output_side(problem).bytes());
-}
-
 std::optional<double> link_floor(const Problem& problem, const fftlift_system& system) {
   if (!(system.link_one_way > 0)) return std::nullopt;
   const auto in = static_cast<double>(input_side(problem).bytes());
   const auto out = static_cast<double>(output_side(problem).bytes());
   return problem.batch() > 1 ? std::max(in, out) / system.link_two_way : (in + out) / system.link_one_way;
+}
+
+std::string_view size_class(const Problem& problem) {
+  const Index bytes = data_bytes(problem);
+  return kSizeClasses[int{bytes >= 16 * kKiB} + int{bytes >= kMiB} + int{bytes >= 16 * kMiB}];
 }
 
 std::vector<std::string> traits_of(const Problem& problem) {
@@ -81,7 +75,7 @@ std::vector<std::string> traits_of(const Problem& problem) {
           layout_of(problem),
           problem.in_place() ? "in-place" : "out-of-place",
           problem.batch() > 1 ? "batch" : "single",
-          size_class(problem_bytes(problem))};
+          std::string(size_class(problem))};
 }
 
 }  // namespace fftlift::bench
