@@ -109,9 +109,14 @@ Indices offsets_of_pieces(const Side& side, Index piece, const Kernels& kernels)
 
 Index product_inputs(const Problem& line) {
   const bool lone_spectrum = line.kind() == Kind::c2r && line.axes().size() == 1 && !line.split();
-  const Index inputs = lone_spectrum ? line.points() : reals_in(input_side(line));
+  return lone_spectrum ? line.points() : reals_in(input_side(line));
+}
+
+bool can_multiply(const Problem& line, Index vectors, const Kernels& kernels) {
+  if (vectors > kMostProductVectors || !kernels.matrices->products[vectors]) return false;
   // An FFT with a large butterfly has long sums too.
-  return inputs <= (has_factor_above(line.points(), 13) ? 64 : 32) ? inputs : 0;
+  const bool long_sums = 4 * vectors < kernels.registers || has_factor_above(line.points(), 13);
+  return product_inputs(line) <= (long_sums ? kMostProductInputs : kMostPairedSources);
 }
 
 std::unique_ptr<Listed> make_product(const Problem& line, const Kernels& kernels, const Indices& lanes, Lists lists,

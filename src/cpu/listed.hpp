@@ -10,6 +10,8 @@
 
 namespace fftlift::cpu {
 
+constexpr Index kMostProductInputs = 64;
+
 using Indices = std::vector<Index>;
 
 struct Lists {
@@ -49,8 +51,11 @@ Indices offsets_of_reals(const Side& side);
 // Of the pieces in those lanes.
 Indices offsets_of_pieces(const Side& side, Index piece, const Kernels& kernels);
 
-// The reals of a line's input that matter, or 0 if there are too many for a product to round as well as an FFT.
+// The reals of a line's input that matter.
 Index product_inputs(const Problem& line);
+
+// Whether a product into this many vectors has a kernel, and rounds as well as an FFT.
+bool can_multiply(const Problem& line, Index vectors, const Kernels& kernels);
 
 // Transforms `line` into these lanes. `lists.sources` has every input real, and `planes` is 2 if those are split.
 std::unique_ptr<Listed> make_product(const Problem& line, const Kernels& kernels, const Indices& lanes, Lists lists,

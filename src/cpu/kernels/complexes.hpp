@@ -47,7 +47,7 @@ struct Complexes {
   using Tag = Reals::Tag;
   Reals parts;
 
-  static Complexes load(const Byte* from) { return {Reals::load(from)}; }
+  static Complexes load(const Byte* from) { return {Reals::load(from).in_register()}; }
   static Complexes gather(const Byte* from, Index stride) {
     return {Reals::of_pieces<2>([&](int i) { return from + i * stride; })};
   }

@@ -59,7 +59,7 @@ struct RadixKernels {
   // Each lane is another transform, and `count` is the length of a sweep.
   PassKernel columns = nullptr;
   PassKernel twiddled_columns = nullptr;
-  PassKernel short_rows = nullptr;  // whole transforms with adjacent points; `count` is a multiple of the lanes
+  PassKernel short_rows = nullptr;  // whole transforms with adjacent points; `count` is the number of vectors
   // The lanes belong to one transform, and `count` is the number of sweeps.
   RowKernel first = nullptr;
   RowKernel gathered_first = nullptr;
@@ -152,6 +152,8 @@ using ListedKernel = void (*)(const Listing& listing, const Byte* in, const Byte
                               Index count);
 
 constexpr int kMostProductVectors = 8;
+// A product with more sources keeps four partial sums, if they fit the registers. Others may keep two.
+constexpr int kMostPairedSources = 32;
 constexpr int kMostMatrixColumnPoints = 16;
 
 struct MatrixKernels {

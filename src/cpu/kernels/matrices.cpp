@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "cpu/kernels/reals.hpp"
+#include "cpu/kernels/legs.hpp"
 
 namespace fftlift::cpu::FFTLIFT_BUILD {
 namespace {
@@ -18,15 +18,23 @@ FFTLIFT_INLINE void multiply_lines(const Listing& listing, const LineStart* line
   const Index* source = listing.sources;
   const Index* const end = source + listing.length;
   const Byte* weights = listing.weights;
+  const Byte* from[2][Lines];
+  FFTLIFT_UNROLL
+  for (int i = 0; i < 2 * Lines; ++i) from[i % 2][i / 2] = opaque((i % 2 ? odd_in : in) + lines[i / 2].in);
   const auto add_pair = [&](int chain) {
     FFTLIFT_UNROLL
     for (int odd = 0; odd < 2; ++odd, ++source, weights += Vectors * kVectorBytes) {
+      Reals x[Lines];
       FFTLIFT_UNROLL
-      for (int line = 0; line < Lines; ++line) {
-        const Reals x = Reals::broadcast(OneReal::load((odd ? odd_in : in) + lines[line].in + *source).value);
-        Reals* sum = sums[line][chain + odd];
+      for (int line = 0; line < Lines; ++line)
+        x[line] = Reals::broadcast(OneReal::load(from[odd][line] + *source).value);
+      FFTLIFT_UNROLL
+      for (int v = 0; v < Vectors; ++v) {
+        const Reals weight = Reals::load(weights + v * kVectorBytes);
+        const Reals held = Lines > 1 ? weight.in_register() : weight;
         FFTLIFT_UNROLL
-        for (int v = 0; v < Vectors; ++v) sum[v] = sum[v].plus_product(x, Reals::load(weights + v * kVectorBytes));
+        for (int line = 0; line < Lines; ++line)
+          sums[line][chain + odd][v] = sums[line][chain + odd][v].plus_product(x[line], held);
       }
     }
   };
@@ -49,54 +57,67 @@ FFTLIFT_INLINE void multiply_lines(const Listing& listing, const LineStart* line
   }
 }
 
+// Apart, so that a single line does not pay for its registers.
+template <int Vectors>
+[[gnu::noinline, gnu::flatten]] void multiply_pairs(const Listing& listing, const Byte* in, const Byte* odd_in,
+                                                    Byte* out, Byte* odd_out, Index count) {
+  const Listing list = listing;
+  const LineStart* lines = list.lines;
+  for (; count > 1; count -= 2, lines += 2) multiply_lines<Vectors, 2>(list, lines, in, odd_in, out, odd_out);
+  if (count > 0) multiply_lines<Vectors, 1>(list, lines, in, odd_in, out, odd_out);
+}
+
 template <int Vectors>
 FFTLIFT_KERNEL void product(const Listing& listing, const Byte* in, const Byte* odd_in, Byte* out, Byte* odd_out,
                             Index count) {
-  constexpr int together = 5 * Vectors < kRegisters ? 2 : 1;
-  const LineStart* lines = listing.lines;
-  for (; count >= together; count -= together, lines += together)
-    multiply_lines<Vectors, together>(listing, lines, in, odd_in, out, odd_out);
-  if (together > 1 && count > 0) multiply_lines<Vectors, 1>(listing, lines, in, odd_in, out, odd_out);
+  if constexpr (4 * Vectors + 3 < kRegisters) {
+    if (count > 1 && listing.length <= kMostPairedSources)
+      return multiply_pairs<Vectors>(listing, in, odd_in, out, odd_out, count);
+  }
+  const LineStart* line = listing.lines;
+  do multiply_lines<Vectors, 1>(listing, line++, in, odd_in, out, odd_out);
+  while (--count > 0);
 }
 
-// The pointer that piece `piece` of vector `vector` counts from.
-template <int Pieces, class Pointer>
-FFTLIFT_INLINE Pointer base_of(Index vector, int piece, Pointer even, Pointer odd) {
-  return (Pieces == 1 ? vector : piece) % 2 ? odd : even;
+// Calls move(vector, piece) for each vector of each line. The first is the vector's offset on the side that has whole
+// ones, and piece(i) is the address of its piece i on the other.
+template <int Pieces, class Pointer, class Move>
+FFTLIFT_INLINE void for_each_vector(const Listing& listing, Index count, bool scatters, Pointer even, Pointer odd,
+                                    const Move& move) {
+  const LineStart* const lines = listing.lines;
+  const Index* vectors = scatters ? listing.sources : listing.targets;
+  const Index* pieces = scatters ? listing.targets : listing.sources;
+  for (const Index* const end = vectors + listing.length; vectors != end; ++vectors, pieces += Pieces) {
+    const Index vector = *vectors;
+    const LineStart* line = lines;
+    do {
+      const Index start = scatters ? line->out : line->in;
+      const Pointer bases[] = {opaque(even + start), opaque(odd + start)};
+      const Index* offsets = Pieces > 2 ? opaque(pieces) : pieces;
+      move(vector + (scatters ? line->in : line->out), [&](int i) { return bases[i % 2] + offsets[i]; });
+    } while (++line != lines + count);
+    if (Pieces == 1) std::swap(even, odd);
+  }
 }
 
 // Puts a vector together in registers, since a load cannot take its parts from several stores that are under way.
 template <int Piece>
 FFTLIFT_KERNEL void gather(const Listing& listing, const Byte* in, const Byte* odd_in, Byte* out, Byte* /*odd_out*/,
                            Index count) {
-  constexpr int pieces = Reals::kLanes / Piece;
-  const Listing list = listing;
-  for (Index v = 0; v < list.length; ++v) {
-    const Byte* from[pieces];
-    FFTLIFT_UNROLL
-    for (int i = 0; i < pieces; ++i) from[i] = base_of<pieces>(v, i, in, odd_in) + list.sources[v * pieces + i];
-    Byte* const to = out + list.targets[v];
-    for (const LineStart* line = list.lines; line != list.lines + count; ++line)
-      Reals::of_pieces<Piece>([&](int i) { return from[i] + line->in; }).store(to + line->out);
-  }
+  for_each_vector<Reals::kLanes / Piece>(listing, count, false, in, odd_in, [&](Index vector, const auto& piece) {
+    Reals::of_pieces<Piece>(piece).store(out + vector);
+  });
 }
 
 template <int Piece>
 FFTLIFT_KERNEL void scatter(const Listing& listing, const Byte* in, const Byte* /*odd_in*/, Byte* out, Byte* odd_out,
                             Index count) {
   constexpr int pieces = Reals::kLanes / Piece;
-  const Listing list = listing;
-  for (Index v = 0; v < list.length; ++v) {
-    const Byte* const from = in + list.sources[v];
-    Byte* to[pieces];
+  for_each_vector<pieces>(listing, count, true, out, odd_out, [&](Index vector, const auto& piece) {
+    const Byte* const from = opaque(in + vector);
     FFTLIFT_UNROLL
-    for (int i = 0; i < pieces; ++i) to[i] = base_of<pieces>(v, i, out, odd_out) + list.targets[v * pieces + i];
-    for (const LineStart* line = list.lines; line != list.lines + count; ++line) {
-      const LineStart start = *line;
-      FFTLIFT_UNROLL
-      for (int i = 0; i < pieces; ++i) copy_piece<Piece>(from + start.in + i * Piece * kRealBytes, to[i] + start.out);
-    }
-  }
+    for (int i = 0; i < pieces; ++i) copy_piece<Piece>(from + i * Piece * kRealBytes, piece(i));
+  });
 }
 
 template <int N>

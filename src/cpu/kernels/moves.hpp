@@ -5,10 +5,11 @@
 
 namespace fftlift::cpu::FFTLIFT_BUILD {
 
+FFTLIFT_INLINE Index magnitude(Index stride) { return stride < 0 ? -stride : stride; }
+
 // Makes the columns the direction in which the output is denser.
 FFTLIFT_INLINE Block oriented(const Block& b) {
-  const auto size = [](Index stride) { return stride < 0 ? -stride : stride; };
-  const bool turn = b.columns == 1 || (b.rows > 1 && size(b.out_row) < size(b.out_column));
+  const bool turn = b.columns == 1 || (b.rows > 1 && magnitude(b.out_row) < magnitude(b.out_column));
   return turn ? Block{b.columns, b.rows, b.in_column, b.in_row, b.out_column, b.out_row} : b;
 }
 
@@ -71,6 +72,19 @@ FFTLIFT_KERNEL void copy(const Block& block, const Byte* in, Byte* out) {
         FFTLIFT_UNROLL
         for (int i = 0; i < side; ++i) square[i].store(to + i * b.out_row);
       });
+    }
+    // Whole vectors, since a load cannot take its parts from several stores that are under way.
+    if (b.out_column == bytes && b.columns >= side && (b.rows == 1 || magnitude(b.in_column) < magnitude(b.in_row))) {
+      for (Index row = 0; row < b.rows; ++row, in += b.in_row, out += b.out_row) {
+        for (Index next = 0; next < b.columns; next += side) {
+          const Index column = next + side > b.columns ? b.columns - side : next;
+          const Byte* from = in + column * b.in_column;
+          Reals::of_pieces<Width>([&](int i) {
+            return i == 0 ? from : from = opaque(from + b.in_column);
+          }).store(out + column * bytes);
+        }
+      }
+      return;
     }
   }
   for_each_element(b, [&](Index from, Index to) { std::memcpy(out + to, in + from, bytes); });

@@ -43,6 +43,7 @@ struct OneReal {
   OneReal operator-() const { return {-value}; }
   OneReal plus_product(OneReal a, OneReal b) const { return *this + a * b; }
   OneReal reversed() const { return *this; }
+  OneReal in_register() const { return *this; }
 
   static Pair<OneReal> zip(OneReal even, OneReal odd) { return {even, odd}; }
   static Pair<OneReal> unzip(OneReal first, OneReal second) { return {first, second}; }
@@ -68,7 +69,16 @@ struct Reals {
   static Reals load(const Byte* from) { return of(hn::LoadU(Tag(), reinterpret_cast<const Real*>(from))); }
   void store(Byte* to) const { hn::StoreU(vector(), Tag(), reinterpret_cast<Real*>(to)); }
 
-  // Run i of `Piece` lanes is loaded from address(i).
+  // The compiler would repeat a load for each use of its value, though loads are what most kernels run short of.
+  Reals in_register() const {
+    Reals held = *this;
+#if HWY_ARCH_X86
+    asm("" : "+v"(held.raw));
+#endif
+    return held;
+  }
+
+  // Run i of `Piece` lanes is loaded from address(i), which is asked in order.
   template <int Piece, class Address>
   static Reals of_pieces(const Address& address) {
     return of(load_pieces<Piece>(Tag(), address, 0));

@@ -10,8 +10,6 @@
 namespace fftlift::cpu {
 namespace {
 
-constexpr Index kMostRowPoints = 64;
-
 Dim axis_of(const LineSpec& spec) {
   return {spec.n, spec.in.point / spec.real_bytes(), spec.out.point / spec.real_bytes(), spec.r2r};
 }
@@ -71,9 +69,10 @@ void offer_matrix_rows(const LineSpec& spec, Offers& offers) {
   const Index outputs = spec.out_points() * spec.out_element() / spec.real_bytes();
   const Kernels& kernels = spec.kernels_for_reals(outputs);
   const Index vectors = ceil_div(outputs, kernels.real_lanes);
-  if (kernels.real_lanes > outputs || vectors > kMostProductVectors || !kernels.matrices->products[vectors]) return;
-  const Index inputs = product_inputs(line_of(spec));
-  if (inputs == 0) return;
+  if (kernels.real_lanes > outputs || vectors > kMostProductVectors) return;
+  const Problem line = line_of(spec);
+  if (!can_multiply(line, vectors, kernels)) return;
+  const Index inputs = product_inputs(line);
   const double cost = product_cost(kernels, inputs, vectors, spec.count) / static_cast<double>(spec.count) +
                       static_cast<double>(inputs) * (element_cost(spec, spec.in.point) - 1);
   offers.push_back({cost, [spec, &kernels] { return std::make_unique<MatrixRows>(spec, kernels); }});
@@ -91,7 +90,7 @@ void offer_matrix_columns(const LineSpec& spec, Offers& offers) {
 }  // namespace
 
 void offer_matrices(const LineSpec& spec, Offers& offers) {
-  if (spec.n > kMostRowPoints || spec.precision > Precision::f64) return;
+  if (spec.n > kMostProductInputs || spec.precision > Precision::f64) return;
   offer_matrix_rows(spec, offers);
   if (spec.n > 1) offer_matrix_columns(spec, offers);
 }

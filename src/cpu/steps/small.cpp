@@ -225,7 +225,7 @@ std::optional<double> cost_of(const Cut& cut, const Shape& shape) {
     return std::nullopt;
   double cost = 0;
   if (cut.multiplies()) {
-    if (out_vectors > kMostProductVectors || !kernels.matrices->products[out_vectors]) return std::nullopt;
+    if (!can_multiply(cut.line, out_vectors, kernels)) return std::nullopt;
     cost += product_cost(kernels, product_inputs(cut.line), out_vectors, cut.lines());
   }
   if (cut.gathers()) cost += move_cost(kernels, shape.in_piece, in_vectors, cut.lines());
@@ -251,7 +251,7 @@ void offer_small(const Problem& problem, const Setting& setting, StepOffers& off
   for (Index outer_axes = is_halved(problem.kind()) || problem.loops().empty() ? rank - 1 : rank; outer_axes >= 0;
        --outer_axes) {
     const auto cut = std::make_shared<const Cut>(problem, outer_axes);
-    if (cut->multiplies() && product_inputs(cut->line) == 0) return;
+    if (cut->multiplies() && product_inputs(cut->line) > kMostProductInputs) return;
     for (const Kernels* kernels : kernels_for(problem.precision(), setting.simd)) {
       const Shape shape = shape_for(*cut, *kernels, in_one_go);
       if (const auto cost = cost_of(*cut, shape))
