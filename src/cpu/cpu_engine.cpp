@@ -7,6 +7,8 @@ namespace fftlift::cpu {
 namespace {
 
 constexpr Index kMostStackBytes = 16 * kKiB;
+// Of the estimates, on a server's core that has a busy neighbour.
+constexpr double kSecondsPerCycle = 0.6e-9;
 
 // A root of a known type is called without a look-up.
 template <class Root>
@@ -30,8 +32,8 @@ class OnStack final : public StepTransform<Root> {
   using StepTransform<Root>::StepTransform;
 
   void run_on(void* in, void* out, void* in_imag, void* out_imag) const override {
- const Arrays arrays{in, out, in_imag, out_imag};
- if constexpr (Bytes == 0) {
+    const Arrays arrays{in, out, in_imag, out_imag};
+    if constexpr (Bytes == 0) {
       this->root().run(arrays, nullptr);
     } else {
       alignas(kCacheLine) Byte scratch[Bytes];
@@ -44,7 +46,8 @@ class OnHeap final : public StepTransform<Step> {
  public:
   explicit OnHeap(StepPtr step) : StepTransform(std::move(step)), pool_(root().scratch_bytes()) {}
 
-  void run_on(void* in, void* out, void* in_imag, void* out_imag) const override { HostBuffer scratch = pool_.take();
+  void run_on(void* in, void* out, void* in_imag, void* out_imag) const override {
+    HostBuffer scratch = pool_.take();
     root().run({in, out, in_imag, out_imag}, scratch.get());
     pool_.give_back(std::move(scratch));
   }
@@ -61,14 +64,24 @@ std::unique_ptr<Transform> on_stack(StepPtr root) {
   return std::make_unique<OnStack<Root, kMostStackBytes>>(std::move(root));
 }
 
+Setting whole(SimdLimit simd, int threads, int variant, Survey* survey = nullptr) {
+  return {
+      .simd = simd, .threads = std::max(threads, 1), .whole = true, .variant = std::max(variant, 0), .survey = survey};
+}
+
 }  // namespace
 
 int variant_count(const Problem& problem, int threads) { return variant_count(problem, threads, options().simd); }
 
 int variant_count(const Problem& problem, int threads, SimdLimit simd) {
   Survey survey;
-  plan_step(problem, {.simd = simd, .threads = std::max(threads, 1), .survey = &survey});
+  plan_step(problem, whole(simd, threads, 0, &survey));
   return survey.most_offers;
+}
+
+double estimated_seconds(const Problem& problem, int threads) {
+  Survey survey;
+  return kSecondsPerCycle * plan_step(problem, whole(options().simd, threads, 0, &survey))->cost();
 }
 
 std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, int variant) {
@@ -76,7 +89,7 @@ std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, i
 }
 
 std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, int variant, SimdLimit simd) {
-  StepPtr root = plan_step(problem, {.simd = simd, .threads = std::max(threads, 1), .variant = std::max(variant, 0)});
+  StepPtr root = plan_step(problem, whole(simd, threads, variant));
   if (root->scratch_bytes() > kMostStackBytes) return std::make_unique<OnHeap>(std::move(root));
   return dynamic_cast<PlainLines*>(root.get()) ? on_stack<PlainLines>(std::move(root))
                                                : on_stack<Step>(std::move(root));

@@ -32,6 +32,9 @@ class Transform {
 // How many algorithms MEASURE may choose among. Variant 0 is the one chosen by rule.
 int variant_count(const Problem& problem, int threads);
 
+// Of variant 0, without building it or consulting a clock.
+double estimated_seconds(const Problem& problem, int threads);
+
 // Uses up to `threads` threads, fewer where that is faster. Consults no clock. An unknown variant means variant 0.
 std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, int variant = 0);
 

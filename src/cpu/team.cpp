@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cmath>
 
 #include "base/thread_pool.hpp"
+#include "cpu/caches.hpp"
 #include "cpu/table.hpp"
 
 namespace fftlift::cpu {
@@ -54,11 +56,27 @@ double speedup_with_exchange(int granted, Index bytes, Precision precision) {
   return std::max(1.0, std::min(0.7 * granted, static_cast<double>(bytes) / static_cast<double>(for_each_gain)));
 }
 
+double loop_cost(const Loop& loop) {
+  const bool cached = loop.bytes <= loop.threads * second_cache_bytes() / 2;
+  // For each byte that comes from another core's cache, or from memory, whose speed the threads share.
+  double fetch = loop.exchanged ? 0.2 : (cached ? 0 : (loop.threads == 1 ? 0.11 : 0.23));
+  // Where two threads' parts of a row meet, they fight over cache lines.
+  if (loop.threads > 1 && loop.row_bytes > 0) fetch += 115 * loop.threads / static_cast<double>(loop.row_bytes);
+  const double meeting = 4000 * std::log2(loop.threads);
+  return meeting + (loop.work + fetch * static_cast<double>(loop.bytes)) / speedup_on_units(loop.threads, loop.units);
+}
+
+int quickest_threads(Loop loop) {
+  Loop best = loop;
+  while ((loop.threads /= 2) > 0) {
+    if (loop_cost(loop) < loop_cost(best)) best = loop;
+  }
+  return best.threads;
+}
+
 Team::Team(int threads, Index scratch_bytes) : threads_(threads), scratch_bytes_(scratch_bytes) {}
 
 Index Team::lent_bytes() const { return scratch_bytes_ > kMostKeptBytes ? (threads_ - 1) * scratch_bytes_ : 0; }
-
-double Team::cost(double work, Index units) const { return work / speedup_on_units(threads_, units); }
 
 void Team::share(Index units, Byte* scratch, Byte* lent, Body body) const {
   const int threads = static_cast<int>(std::min<Index>(threads_, units));

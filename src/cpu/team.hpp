@@ -18,6 +18,22 @@ inline double speedup_on_units(int threads, Index units) {
   return static_cast<double>(units) / static_cast<double>(rounds);
 }
 
+// One pass over some data.
+struct Loop {
+  double work;  // in cycles, were the data in the caches
+  Index bytes;
+  int threads;
+  Index units;
+  bool exchanged;       // the passes before and after share the data out differently
+  Index row_bytes = 0;  // if the units are strips of rows this long
+};
+
+// Its time in cycles, from start to end.
+double loop_cost(const Loop& loop);
+
+// How many of the loop's threads finish it soonest.
+int quickest_threads(Loop loop);
+
 class Team {
  public:
   using Body = FunctionRef<void(Index begin, Index end, Byte* scratch)>;
@@ -30,9 +46,6 @@ class Team {
 
   // Scratch for the other threads, where it is too large for them to keep.
   Index lent_bytes() const;
-
-  // Of a loop whose units cost this much in all.
-  double cost(double work, Index units) const;
 
   // Calls `body` on ranges that cover [0, units), passing `scratch` to those on this thread.
   template <class Callable>

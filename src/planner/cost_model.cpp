@@ -1,5 +1,5 @@
-// The constants are fitted to timings of random shapes on a Hopper GPU on PCIe 5 in a Sapphire Rapids host. Only the
-// ratio of the two estimates matters, and only near 1, where either engine will do.
+// The GPU's constants are fitted to timings of random shapes on a Hopper GPU on PCIe 5 in a Sapphire Rapids host. Only
+// the ratio of the two estimates matters, and only near 1, where either engine will do.
 #include "planner/cost_model.hpp"
 
 #include <algorithm>
@@ -7,6 +7,8 @@
 
 #include "base/factors.hpp"
 #include "base/fork.hpp"
+#include "base/hash.hpp"
+#include "base/lru_cache.hpp"
 #include "cpu/cpu_engine.hpp"
 #include "gpu/gpu_engine.hpp"
 #include "problem/r2r_recipe.hpp"
@@ -15,16 +17,24 @@
 namespace fftlift {
 namespace {
 
-// Costs below are in picoseconds for each byte of data, unless their names say otherwise.
-constexpr double kPicosecond = 1e-12;
 constexpr Index kCoreCache = kMiB;
+
+// The CPU engine takes longer over an estimate than over a small transform, and some programs plan before each one.
+struct CpuEstimates {
+  struct Key {
+    Problem problem;
+    int threads;
+    std::size_t hash() const { return hash_values(problem.hash(), threads); }
+    bool operator==(const Key&) const = default;
+  };
+
+  ForkSafeMutex mutex;
+  LruCache<Key, double> seconds{1024};
+};
 
 Index dft_length(const Problem& problem, const Dim& axis) {
   return problem.kind() == Kind::r2r ? R2rRecipe{axis.r2r, axis.n}.core_size() : axis.n;
 }
-
-// Too few lines for vectors or threads to work across them.
-bool is_lone_line(const Problem& problem) { return problem.axes().size() == 1 && problem.batch() < 8; }
 
 // Interleaved entries are transformed a cache line's worth at a time.
 bool entries_fit_a_core(const Problem& problem) {
@@ -34,60 +44,26 @@ bool entries_fit_a_core(const Problem& problem) {
   return data_bytes(problem) / problem.batch() * (interleaved ? entries_in_a_line : 1) <= kCoreCache;
 }
 
-bool has_gaps_between_elements(const Side& side) {
-  return std::ranges::none_of(side.extents,
-                              [&](const Extent& extent) { return std::abs(extent.stride) == side.width; });
-}
-
-double slowdown_from_wide_vectors(Precision precision) {
-  if (!gpu::can_run(precision)) return precision == Precision::quad ? 120 : 8;
-  if (cpu::vector_set() == "AVX-512") return 1;
-  return cpu::vector_set() == "AVX2" ? 1.3 : 2.5;
-}
-
-double one_core_seconds(const Problem& problem) {
-  constexpr double per_axis = 6, per_doubling = 18, r2r_passes = 75, gathering = 300, splitting = 50, transposing = 100;
-  constexpr double memory_traffic = 40;
-  constexpr double convolution_factor = 4.4, extension_factor = 1.5, uncached_factor = 1.33;
-  constexpr Index largest_radix = 61;
-  double cost = 0;
-  for (const Dim& axis : problem.axes()) {
-    const Index length = dft_length(problem, axis);
-    double dft = (per_axis + per_doubling * std::log2(static_cast<double>(length))) *
-                 slowdown_from_wide_vectors(problem.precision());
-    if (length > axis.n) dft *= extension_factor;
-    if (has_factor_above(length, largest_radix)) dft *= convolution_factor * (is_lone_line(problem) ? 2 : 1);
-    cost += dft + (problem.kind() == Kind::r2r ? r2r_passes : 0);
-  }
-  if (has_gaps_between_elements(input_side(problem))) cost += gathering;
-  if (problem.split()) cost += splitting;
-  if (is_lone_line(problem)) cost += transposing;
-  const Index bytes = data_bytes(problem);
-  if (!entries_fit_a_core(problem)) cost *= uncached_factor;
-  if (bytes > kCoreCache) cost += memory_traffic;
-  return cost * kPicosecond * static_cast<double>(bytes);
-}
-
 double link_seconds(const gpu::Wire& wire, double link_speed) {
   const auto bytes = static_cast<double>(wire.bytes());
   const auto run = static_cast<double>(wire.run_bytes());
-  constexpr double row_overhead_bytes = 128;
+  constexpr double row_overhead_bytes = 48;
   if (wire.suits_dma()) return bytes / link_speed * (1 + row_overhead_bytes / run);
-  constexpr double waking_the_relay = 20e-6;
+  constexpr double waking_the_relay = 13e-6;
   const double core_speed = 8e9 * std::min(1.0, std::sqrt(run / 64));
   return waking_the_relay + bytes / std::min(0.5 * link_speed, core_speed * std::clamp(own_cores() - 1, 1, 12));
 }
 
 double kernel_seconds(const Problem& problem, const gpu::Traits& traits) {
-  constexpr double launch_seconds = 3.5e-6;
-  constexpr double per_axis = 1.6, convolution = 7;
+  constexpr double launch_seconds = 3e-6;
+  constexpr double per_axis = 1.1e-12, convolution = 20e-12;  // seconds for each byte
   // A transform is bound by memory until double precision is several times slower than single.
   const double slowdown = problem.precision() == Precision::f64 ? std::max(1.0, traits.double_slowdown / 8.0) : 1;
-  const double byte_seconds = slowdown * kPicosecond * static_cast<double>(data_bytes(problem));
-  double seconds = problem.split() ? 2 * launch_seconds : 0;
+  const double bytes = slowdown * static_cast<double>(data_bytes(problem));
+  double seconds = problem.split() ? 4 * launch_seconds : 0;
   for (const Dim& axis : problem.axes()) {
-    seconds += (problem.kind() == Kind::r2r ? 3 : 1) * (launch_seconds + per_axis * byte_seconds);
-    if (gpu::needs_convolution(dft_length(problem, axis))) seconds += launch_seconds + convolution * byte_seconds;
+    seconds += (problem.kind() == Kind::r2r ? 3 : 1) * (launch_seconds + per_axis * bytes);
+    if (gpu::needs_convolution(dft_length(problem, axis))) seconds += launch_seconds + convolution * bytes;
   }
   return seconds;
 }
@@ -107,16 +83,13 @@ bool shares_well(const Problem& problem, int threads) {
 }  // namespace
 
 double cpu_seconds(const Problem& problem, int threads) {
-  constexpr double call = 10e-9;
-  if (problem.empty()) return call;
-  const double alone = one_core_seconds(problem);
-  if (threads == 1) return call + alone;
-  // Threads hand data to each other between passes, unless each has transforms of its own.
-  constexpr double handover = 4e-6;
-  const bool independent = problem.batch() >= 4 * Index{threads} && entries_fit_a_core(problem);
-  const double passes = is_lone_line(problem) ? 4.5 : std::sqrt(static_cast<double>(problem.axes().size()));
-  const double speedup = 1 + (threads - 1) * (independent ? 0.9 : 0.6);
-  return call + std::min(alone, handover * std::log2(threads) * passes + alone / speedup);
+  auto& known = process_wide<CpuEstimates>();
+  const CpuEstimates::Key key{problem, threads};
+  if (const std::lock_guard lock(known.mutex); const double* seconds = known.seconds.find(key)) return *seconds;
+  constexpr double call = 3e-9;
+  const double seconds = call + cpu::estimated_seconds(problem, threads);
+  const std::lock_guard lock(known.mutex);
+  return known.seconds.insert(key, seconds);
 }
 
 gpu::Traits expected_traits() {
@@ -124,7 +97,7 @@ gpu::Traits expected_traits() {
 }
 
 double gpu_seconds(const Problem& problem, const gpu::Traits& traits) {
-  constexpr double round_trip = 26e-6;
+  constexpr double round_trip = 30e-6;
   // The driver runs one process at a time, for a slice of this length.
   constexpr double time_slice = 150e-6;
   const gpu::Program program = gpu::lower(problem, {});
@@ -133,7 +106,7 @@ double gpu_seconds(const Problem& problem, const gpu::Traits& traits) {
   const double up = link_seconds(in, traits.link_bytes_per_second);
   const double down = link_seconds(out, traits.link_bytes_per_second);
   const bool overlaps = can_share(problem) && in.bytes() > 2 * kMiB && problem.batch() >= 4;
-  const double link = overlaps ? 0.35 * std::min(up, down) + std::max(up, down) : up + down;
+  const double link = overlaps ? 0.3 * std::min(up, down) + std::max(up, down) : up + down;
   const int others = traits.sharing_ranks - 1;
   return round_trip + kernel_seconds(problem, traits) + link + others * std::max(time_slice, 0.6 * (up + down));
 }

@@ -19,13 +19,11 @@
 namespace fftlift {
 namespace {
 
-// Up to here, asking the driver about the arrays on every call would show in the time.
-constexpr double kTinySeconds = 30e-6;
+// Below this, asking the driver about the arrays on every call would show in the time.
+constexpr Index kLeastLocatedBytes = 128 * kKiB;
 constexpr Index kMostEagerBytes = kMiB;
 
 constinit std::atomic<Index> plans_made{0};
-
-
 
 // Nothing if the arrays are managed memory and are better left to the host.
 std::optional<gpu::RouteTaken> run_where_they_live(const Problem& problem, const gpu::Whereabouts& where,
@@ -74,7 +72,7 @@ Plan::Plan(const Problem& problem, const Intent& intent, double measured_seconds
     : problem_(problem),
       intent_(intent),
       measured_seconds_(measured_seconds),
-      tiny_(cpu_seconds(problem, 1) < kTinySeconds) {
+      tiny_(data_bytes(problem) < kLeastLocatedBytes) {
   // A small plan's first execute allocates nothing. A large one builds nothing that it may never need.
   if (data_bytes(problem) > kMostEagerBytes || hoped_choice(problem, intent).engine != Engine::cpu) return;
   executor_of(variant_for(problem.spec().form())).cpu_transform();

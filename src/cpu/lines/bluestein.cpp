@@ -107,7 +107,7 @@ void offer_bluestein(const LineSpec& spec, Offers& offers) {
     if (size > power_of_two) continue;
     const Offer fft = offers_for(spec.part(Kind::c2c, size, 1, row, row))[0];
     const double products = stream_cost(spec, kernels, 2 * size, 5) + 2.5 * stream_cost(spec, kernels, 2 * spec.n, 5);
-    offers.push_back({2 * fft.cost + products / spec.threads + 12 * kCallCost,
+    offers.push_back({2 * fft.cost + shared_cost(spec, 1.2 * products, 2 * size, 3) + 12 * kCallCost,
                       [spec, size, fft] { return std::make_unique<Bluestein>(spec, size, fft); }});
   }
 }

@@ -149,9 +149,10 @@ double cost_of(const LineSpec& spec, const Radices& radices) {
     cost += static_cast<double>(sweeps) * (kSweepCost + vectors * butterfly_cost(spec, kernels, use)) +
             static_cast<double>(calls) * kCallCost;
   }
-  if (radices.size == 1 && spec.repeats > 1) cost -= kCallCost;
+  // One pass takes in the loop around it.
+  if (radices.size == 1) cost = 1.16 * cost - kCallCost + 2 + 11 / static_cast<double>(spec.repeats);
   if (spec.in_place && width % kernels.lanes != 0 && radices.size == 1) cost += static_cast<double>(spec.n);
-  if (!spec.is_columns() && spec.kernels[0]->lanes > 1) cost *= 1.25;
+  if (!spec.is_columns() && spec.kernels[0]->lanes > 1) cost *= 1.45;
   cost /= static_cast<double>(width);
   if (!spec.is_columns())
     cost += static_cast<double>(spec.n) * (element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) - 2);

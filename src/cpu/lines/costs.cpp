@@ -1,4 +1,4 @@
-// The weights were fitted to timings of rows and columns in AVX2 and AVX-512. Only their proportions matter.
+// The weights here and in the offers were fitted to timings in AVX2 and AVX-512, on Sapphire Rapids and Zen 5.
 #include "cpu/lines/costs.hpp"
 
 #include <bit>
@@ -6,6 +6,7 @@
 
 #include "cpu/caches.hpp"
 #include "cpu/kernels/radix.hpp"
+#include "cpu/team.hpp"
 
 namespace fftlift::cpu {
 namespace {
@@ -22,6 +23,9 @@ double operation_cost(const LineSpec& spec, const Kernels& kernels) {
   return kernels.real_lanes == 1 ? 0.6 : 0.28;
 }
 
+// Processors have fewer units for these.
+bool has_widest_vectors(const Kernels& kernels) { return kernels.registers > 16 && kernels.real_lanes >= 8; }
+
 double lines_in_vector(const LineSpec& spec, const Kernels& kernels) {
   return static_cast<double>(kernels.lanes * spec.complex_bytes()) / kCacheLine;
 }
@@ -30,7 +34,7 @@ double lines_in_vector(const LineSpec& spec, const Kernels& kernels) {
 double access_cost(const LineSpec& spec, const Kernels& kernels, Index working_bytes) {
   const double in_first_cache = spec.precision == Precision::long_double ? 20 : 0.2;
   if (working_bytes <= kFirstCacheBytes) return in_first_cache;
-  return in_first_cache + lines_in_vector(spec, kernels) * (working_bytes <= second_cache_bytes() ? 0.66 : 4.5);
+  return in_first_cache + lines_in_vector(spec, kernels) * (working_bytes <= second_cache_bytes() ? 0.66 : 7);
 }
 
 // The cost of the arithmetic alone.
@@ -75,22 +79,34 @@ double stream_cost(const LineSpec& spec, const Kernels& kernels, Index reals, do
          (0.6 + operations * operation_cost(spec, kernels) + access_cost(spec, kernels, 2 * reals * spec.real_bytes()));
 }
 
-double product_cost(const Kernels& /*kernels*/, Index inputs, Index vectors, Index lines) {
-  const auto width = static_cast<double>(vectors);
-  const double each_input = lines > 1 ? std::max(0.5 * width, 0.5 + 0.25 * width) : 0.5 * (width + 1);
-  return kCallCost + static_cast<double>(lines) * (1 + 1.5 * width + static_cast<double>(inputs) * each_input);
+double product_cost(const Kernels& kernels, Index inputs, Index vectors, Index lines) {
+  const double width = static_cast<double>(vectors) * (has_widest_vectors(kernels) ? 1.3 : 1);
+  const bool paired = lines > 1 && inputs <= kMostPairedSources && 4 * vectors + 3 < kernels.registers;
+  const double each_input = paired ? 0.4 + 0.3 * width : 0.8 + 0.5 * width;
+  return (paired ? 2 : 1) * kCallCost +
+         static_cast<double>(lines) * (3 + 1.5 * width + static_cast<double>(inputs) * each_input);
 }
 
 double move_cost(const Kernels& kernels, Index piece, Index vectors, Index lines) {
   const Index pieces = kernels.real_lanes / piece;
-  return kCallCost + static_cast<double>(vectors * (2 + pieces)) +
-         static_cast<double>(vectors * lines) * (0.7 + 0.7 * static_cast<double>(pieces));
+  const double each = 1.6 + static_cast<double>(pieces) + 0.04 * kernels.real_lanes;
+  return 13 + static_cast<double>(vectors) * (3 + static_cast<double>(lines) * each);
 }
 
-double matrix_columns_cost(Index n) { return 0.55 * static_cast<double>(n * (n + 3)); }
+double gather_cost(const Kernels& kernels) {
+  return kernels.lanes == 1 ? 0 : 1.5 * (kernels.lanes - 1) + (has_widest_vectors(kernels) ? 1.2 : 0.3);
+}
+
+double matrix_columns_cost(Index n) { return 0.5 * static_cast<double>(n * (n + 3)); }
+
+double shared_cost(const LineSpec& spec, double work, Index reals, int passes) {
+  if (spec.threads == 1) return work;
+  // A thread mostly comes back to the range that it had in the pass before.
+  return passes * loop_cost({work / passes, reals * spec.real_bytes() / 2, spec.threads, spec.threads, true});
+}
 
 double element_cost(const LineSpec& spec, Index stride) {
-  return (is_crowded(spec.n, stride) ? 3 : 1) + (spec.distant && std::abs(stride) >= kCacheLine ? 4 : 0);
+  return std::abs(stride) < kCacheLine ? 1 : (is_crowded(spec.n, stride) ? 3 : 1) + (spec.distant ? 4 : 0);
 }
 
 void Shortlist::add(double cost, const Radices& radices) {

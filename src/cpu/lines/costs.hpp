@@ -14,7 +14,7 @@ namespace fftlift::cpu {
 constexpr double kCallCost = 10;
 constexpr double kSweepCost = 7;
 // One step waits for the stores of another, whose vectors need not match its own.
-constexpr double kHandOnCost = 25;
+constexpr double kHandOnCost = 20;
 
 struct ButterflyUse {
   int radix;
@@ -38,6 +38,12 @@ double stream_cost(const LineSpec& spec, const Kernels& kernels, Index reals, do
 double product_cost(const Kernels& kernels, Index inputs, Index vectors, Index lines);
 double move_cost(const Kernels& kernels, Index piece, Index vectors, Index lines);
 double matrix_columns_cost(Index n);
+
+// Putting one vector of complex numbers together from its lanes, and taking one apart.
+double gather_cost(const Kernels& kernels);
+
+// The same work, if the line's threads share it in this many passes over `reals` scalars.
+double shared_cost(const LineSpec& spec, double work, Index reals, int passes = 1);
 
 // Moving one element on its own.
 double element_cost(const LineSpec& spec, Index stride);

@@ -116,10 +116,13 @@ void offer_shape(const LineSpec& spec, Index rows, Offers& offers) {
   const Shape shape{rows, columns, strip, second_strip, offers_for(first)[0], offers_for(second)[0]};
   const double twiddles = stream_cost(spec, spec.kernels_for_complex(std::min(rows, strip)), 2 * rows * strip, 12) /
                           static_cast<double>(strip);
-  const double cost =
-      static_cast<double>(columns) * (shape.first.cost + twiddles) + static_cast<double>(rows) * shape.second.cost;
-  const double trips = 2 * stream_cost(spec, *spec.kernels[0], 2 * spec.n, 0);
-  offers.push_back({(cost + trips) / (1 + 0.6 * (spec.threads - 1)),
+  const double trip = (spec.threads > 1 ? 2.5 : 1) * stream_cost(spec, *spec.kernels[0], 2 * spec.n, 0);
+  const auto pass = [&](double each, Index lines, Index width) {
+    const double work = static_cast<double>(lines) * each + trip;
+    if (spec.threads == 1) return work;
+    return loop_cost({work, spec.n * element, spec.threads, ceil_div(lines, width), true, lines * element});
+  };
+  offers.push_back({pass(shape.first.cost + twiddles, columns, strip) + pass(shape.second.cost, rows, second_strip),
                     [spec, shape] { return std::make_unique<FourStep>(spec, shape); }});
 }
 

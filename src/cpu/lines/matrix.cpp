@@ -81,10 +81,11 @@ void offer_matrix_rows(const LineSpec& spec, Offers& offers) {
 void offer_matrix_columns(const LineSpec& spec, Offers& offers) {
   if (spec.kind != Kind::r2r || !spec.is_columns() || spec.n > kMostMatrixColumnPoints) return;
   const Index lanes = spec.kernels_for_reals(spec.count).real_lanes;
-  const Index sweeps = spec.count / lanes + std::popcount<std::size_t>(spec.count % lanes);
-  offers.push_back(
-      {(kCallCost + matrix_columns_cost(spec.n) * static_cast<double>(sweeps)) / static_cast<double>(spec.count),
-       [spec] { return std::make_unique<MatrixColumns>(spec); }});
+  const int narrow = std::popcount<std::size_t>(spec.count % lanes);
+  const Index sweeps = spec.count / lanes + narrow;
+  offers.push_back({(12 * (1 + narrow) + matrix_columns_cost(spec.n) * static_cast<double>(sweeps)) /
+                        static_cast<double>(spec.count),
+                    [spec] { return std::make_unique<MatrixColumns>(spec); }});
 }
 
 }  // namespace

@@ -85,9 +85,9 @@ void offer_as(const LineSpec& spec, bool columns, Offers& offers) {
   const Kernels& kernels = kernels_of(spec, chunk);
   const auto lines = static_cast<double>(chunk.lines);
   const auto n = static_cast<double>(spec.n);
-  double stages = columns ? n * (8 + 2 * stream_cost(spec, kernels, chunk.lines, 5)) / lines
-                          : 40 + 2 * stream_cost(spec, kernels, spec.n, 7) / spec.threads;
-  if (!columns && recipe.is_type4() && !recipe.core_is_complex()) stages += 10 * n / spec.threads;
+  double stages = columns ? n * (11 + 2.4 * stream_cost(spec, kernels, chunk.lines, 5)) / lines
+                          : 35 + shared_cost(spec, 2.4 * stream_cost(spec, kernels, spec.n, 7), spec.n, 2);
+  if (!columns && recipe.is_type4() && !recipe.core_is_complex()) stages += 12 * n / spec.threads;
   for (const Offer& offer : offers_for(core)) {
     offers.push_back(
         {offer.cost + stages + 4 * kCallCost / lines, [=] { return std::make_unique<R2r>(spec, chunk, &offer); }});

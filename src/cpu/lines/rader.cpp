@@ -104,9 +104,9 @@ void offer_rader(const LineSpec& spec, Offers& offers) {
   if (prime_factors(spec.n).size() > 1) return;
   const LineSide row{spec.complex_bytes(), 0};
   const double products = stream_cost(spec, spec.kernels_for_complex(size), 2 * size, 4);
-  const double permutations = 2 * stream_cost(spec, *spec.kernels.back(), 2 * size, 1.5);
+  const double permutations = 1.5 * stream_cost(spec, *spec.kernels.back(), 2 * size, 1.5);
   for (const Offer& fft : offers_for(spec.part(Kind::c2c, size, 1, row, row))) {
-    offers.push_back({2 * fft.cost + (products + permutations) / spec.threads + 8 * kCallCost,
+    offers.push_back({2 * fft.cost + shared_cost(spec, products + permutations, 2 * size, 3) + 9 * kCallCost,
                       [spec, fft] { return std::make_unique<Rader>(spec, fft); }});
   }
 }

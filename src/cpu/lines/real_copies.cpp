@@ -91,8 +91,9 @@ void offer_as(const LineSpec& spec, bool columns, Offers& offers) {
   const double operations = spec.n % 2 == 0 ? 9 : 4;
   const double around =
       4 * kCallCost / lines +
-      (columns ? static_cast<double>(size) * (4 + stream_cost(spec, kernels, 2 * chunk.lines, operations)) / lines
-               : 20 + stream_cost(spec, kernels, 2 * size, operations) / spec.threads);
+      (columns
+           ? static_cast<double>(size) * (4.5 + 1.3 * stream_cost(spec, kernels, 2 * chunk.lines, operations)) / lines
+           : 20 + shared_cost(spec, stream_cost(spec, kernels, 2 * size, operations), 2 * size, 2));
   if (size == 1) return offers.push_back({around, [=] { return std::make_unique<RealCopies>(spec, chunk, nullptr); }});
   const LineSide buffer = chunk.side(size, spec.complex_bytes());
   LineSpec inner = spec.part(Kind::c2c, size, chunk.lines, buffer, buffer);

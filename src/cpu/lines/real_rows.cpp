@@ -77,7 +77,7 @@ class RealRows final : public Lines {
 
 void offer_real_rows(const LineSpec& spec, Offers& offers) {
   if (!spec.is_rows() || spec.n % 2 == 1 || spec.n == 2) return;
-  const double untangling = 10 + stream_cost(spec, kernels_of(spec), spec.n, 6) / spec.threads +
+  const double untangling = 6 + shared_cost(spec, 0.75 * stream_cost(spec, kernels_of(spec), spec.n, 6), spec.n) +
                             4 * kCallCost / static_cast<double>(chunk_of(spec).lines);
   for (const Offer& core : offers_for(core_of(spec))) {
     offers.push_back({core.cost + untangling, [spec, core]() -> std::unique_ptr<Lines> {

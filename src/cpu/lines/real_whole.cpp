@@ -62,7 +62,7 @@ void offer_real_whole(const LineSpec& spec, Offers& offers) {
   if (spec.kind == Kind::r2r && spec.r2r != R2rKind::r2hc && spec.r2r != R2rKind::hc2r) return;
   if (!kernel_of(spec, *spec.kernels.back())) return;
   const auto n = static_cast<double>(spec.n);
-  double each = (is_forward(spec) ? 0.65 : 0.75) *
+  double each = (is_forward(spec) ? 0.55 : 0.6) *
                 butterfly_cost(spec, scalar_kernels(spec.precision), {static_cast<int>(spec.n)});
   Index sweeps = 0;
   Index left = spec.count;
@@ -76,7 +76,7 @@ void offer_real_whole(const LineSpec& spec, Offers& offers) {
     each += n * (element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) - 2);
   }
   const double cost =
-      (spec.count > 1 ? kCallCost : 0) + static_cast<double>(sweeps) * (each + n) + static_cast<double>(left) * each;
+      (sweeps > 0 ? 13 : 4) + static_cast<double>(sweeps) * (0.65 * each + n) + static_cast<double>(left) * each;
   offers.push_back({cost / static_cast<double>(spec.count), [spec] { return std::make_unique<RealWholeFft>(spec); }});
 }
 

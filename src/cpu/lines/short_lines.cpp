@@ -47,14 +47,15 @@ double cost_of(const LineSpec& spec, KernelSet set, Way way) {
   for (const Kernels* kernels : set) {
     const Index vectors = left / kernels->lanes;
     left %= kernels->lanes;
-    double each = butterfly_cost(spec, *kernels, {radix});
+    const double bare = butterfly_cost(spec, *kernels, {radix});
+    double each = 0.9 * bare;
     if (way == Way::transposed) {
-      each = 2 * butterfly_cost(spec, *kernels, {.radix = radix, .transposed = true}) - each;
+      each = 1.45 * butterfly_cost(spec, *kernels, {.radix = radix, .transposed = true}) - 0.6 * bare;
     } else if (way == Way::gathered) {
-      const double elements = element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) - 2;
-      each += radix * (1.2 * (kernels->lanes - 1) + kernels->lanes * elements);
+      const double far = element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) - 2;
+      each = 0.6 * bare + radix * (gather_cost(*kernels) + 1.2 * kernels->lanes * far);
     }
-    if (vectors > 0) cost += kCallCost / 2 + static_cast<double>(vectors) * each;
+    if (vectors > 0) cost += (cost > 0 ? 1.4 : 0.5) * kCallCost + static_cast<double>(vectors) * each;
     way = narrower(way);
   }
   return cost / static_cast<double>(spec.count);

@@ -22,10 +22,11 @@ Stage stage_for(const LineSpec& spec, const Chunk& chunk, LineSide side, Index p
   const Index width = element / spec.real_bytes();
   const Index square = std::min(points, chunk.lines) * width;
   const Kernels& kernels = spec.kernels_for_reals(square);
-  const double cost = transposes ? stream_cost(spec, kernels, round_up(points * width, kernels.real_lanes), 10)
-                                 : static_cast<double>(points) * element_cost(spec, chunk.lines > 1 ? 0 : side.point);
+  const double cost = transposes
+                          ? 0.9 * stream_cost(spec, kernels, round_up(points * width, kernels.real_lanes), 10)
+                          : 1.4 * static_cast<double>(points) * element_cost(spec, chunk.lines > 1 ? 0 : side.point);
   return {width == 2 ? kernels.copy_complex : kernels.copy_reals, points, chunk.bytes(points, element),
-          chunk.side(points, element), cost + 3 * kCallCost / static_cast<double>(chunk.lines)};
+          chunk.side(points, element), cost + 5 * kCallCost / static_cast<double>(chunk.lines)};
 }
 
 class Staged final : public Lines {
@@ -73,8 +74,9 @@ void offer_staged_as(const LineSpec& spec, bool columns, Offers& offers) {
   inner.r2r = spec.r2r;
   inner.backward = spec.backward;
   for (const Offer& transform : unstaged_offers_for(inner)) {
-    offers.push_back({transform.cost + (in.cost + out.cost) / spec.threads,
-                      [=] { return std::make_unique<Staged>(spec, chunk, in, out, transform); }});
+    offers.push_back(
+        {transform.cost + shared_cost(spec, in.cost + out.cost, (in.bytes + out.bytes) / spec.real_bytes() / 2, 2),
+         [=] { return std::make_unique<Staged>(spec, chunk, in, out, transform); }});
   }
 }
 

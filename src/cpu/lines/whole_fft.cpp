@@ -32,9 +32,9 @@ double whole_cost(const LineSpec& spec, const Kernels& kernels) {
   const auto sweep = [&](int length, const ButterflyUse& use) {
     return static_cast<double>(ceil_div(length, kernels.lanes)) * butterfly_cost(spec, kernels, use);
   };
-  if (second == 1) return (kernels.unrolls(first) ? 1.2 : 1.6) * sweep(1, {first});
-  return 0.8 *
-         (sweep(second, {.radix = first, .transposed = true}) + sweep(first, {.radix = second, .twiddled = true}));
+  if (second == 1) return (kernels.unrolls(first) ? 1.45 : 1.9) * sweep(1, {first});
+  return 2 + 0.55 * (sweep(second, {.radix = first, .transposed = true}) +
+                     sweep(first, {.radix = second, .twiddled = true}));
 }
 
 void offer_whole_ffts(const LineSpec& spec, Offers& offers) {
@@ -44,7 +44,7 @@ void offer_whole_ffts(const LineSpec& spec, Offers& offers) {
     double cost = whole_cost(spec, *kernels);
     if (!spec.is_rows()) {
       cost += static_cast<double>(spec.n) * (element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) -
-                                             (kernels->lanes == 1 ? 2 : 0.8));
+                                             (kernels->lanes == 1 ? 2 : 0.7));
     }
     // All of its stores come at once, and stall if the cache cannot hold their lines.
     if (is_crowded(spec.n * 2 / 3, spec.out.point)) cost += 2 * static_cast<double>(spec.n);

@@ -54,7 +54,7 @@ class C2rInOutput final : public Step {
     const Index leading = std::ssize(whole.axes) - 1;
     Setting alone = setting;
     alone.threads = 1;
-    alone.distant = false;
+    alone.distant = alone.exchanged = false;
     Setting alone_from_afar = alone;
     alone_from_afar.distant = true;
     outer_ = dft(with(leading_axes(whole, &Dim::in, whole, &Dim::out), {bins, row.in, 2}), 0, 1, setting);
@@ -73,6 +73,9 @@ class C2rInOutput final : public Step {
     lent_at_ = reserve(team_.lent_bytes());
     // Last, so that the children's scratch follows it, as on the other threads.
     buffer_at_ = reserve(buffer_bytes_);
+    const double finishing = static_cast<double>(slices_.n) * (middle_->cost() + edge_copy_->cost() + rows_->cost());
+    add_cost(outer_->cost() + edge_->cost() +
+             loop_cost({finishing, data_bytes(problem), threads, slices_.n, setting.exchanged}));
   }
 
   void run(const Arrays& arrays, Byte* scratch) const override {

@@ -2,6 +2,7 @@
 // densest.
 #include <cstdlib>
 
+#include "cpu/lines/costs.hpp"
 #include "cpu/steps/grid.hpp"
 #include "cpu/steps/step.hpp"
 #include "cpu/team.hpp"
@@ -12,10 +13,8 @@ namespace {
 class Copy final : public Step {
  public:
   // The grid's inner loop is the block's rows.
-  Copy(const Kernels& kernels, Element element, Block block, Grid grid, int threads, double work)
-      : Step("copy"), kernels_(&kernels), element_(element), block_(block), grid_(std::move(grid)), team_(threads, 0) {
-    add_cost(team_.cost(work, grid_.units()));
-  }
+  Copy(const Kernels& kernels, Element element, Block block, Grid grid, int threads)
+      : Step("copy"), kernels_(&kernels), element_(element), block_(block), grid_(std::move(grid)), team_(threads, 0) {}
 
   void run(const Arrays& arrays, Byte* /*scratch*/) const override {
     if (grid_.units() == 1) return move(block_, arrays, 0, 0);
@@ -58,10 +57,11 @@ Dim take_densest(Dims& dims, Index Dim::*stride) {
 
 }  // namespace
 
-StepPtr plan_copy(Precision precision, Element element, const Dims& dims, const Setting& setting) {
+StepPtr plan_copy(Precision precision, Element given, const Dims& dims, const Setting& setting) {
   const Problem merged = Problem::derive({.precision = precision, .loops = dims});
   Dims outer = merged.loops();
   const Index scalar = scalar_bytes(precision);
+  Element element = given;
   // Pairs of reals move like complex numbers.
   if (element == Element::real && !outer.empty() && outer.back() == Dim{2, 1, 1}) {
     outer.pop_back();
@@ -86,14 +86,17 @@ StepPtr plan_copy(Precision precision, Element element, const Dims& dims, const 
                              (element <= Element::complex || !transposes);
 
   const double each =
-      whole_vectors ? (transposes ? 4.0 : 1.5) * static_cast<double>(width) / (*kernels)->real_lanes : 1.5;
+      whole_vectors ? (transposes ? 3.0 : 1.9) * static_cast<double>(width) / (*kernels)->real_lanes : 1.9;
 
   Index repeats = 1;
   for (const Dim& dim : outer) repeats *= dim.n;
   Index piece = piece_for_threads(rows.n, repeats, threads, transposes ? 32 : 1);
   if (transposes) piece = std::min<Index>(piece, 256);
-  return std::make_unique<Copy>(**kernels, element, block, Grid(precision, outer, rows, piece), threads,
-                                static_cast<double>(repeats) * (40 + each * static_cast<double>(rows.n * columns.n)));
+  Grid grid(precision, outer, rows, piece);
+  if (!setting.survey) return std::make_unique<Copy>(**kernels, element, block, std::move(grid), threads);
+  const double work = static_cast<double>(repeats) * (3 * kCallCost + each * static_cast<double>(rows.n * columns.n));
+  const Index bytes = merged.batch() * scalar * (given == Element::real ? 1 : 2);
+  return plan_nothing(loop_cost({work, bytes, threads, grid.units(), setting.exchanged}));
 }
 
 }  // namespace fftlift::cpu

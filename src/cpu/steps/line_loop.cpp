@@ -42,6 +42,7 @@ struct Candidate {
   Index piece = 1;
   int threads = 1;  // on the loops
   Offers offers;
+  double cost = 0;  // with the first offer
 };
 
 Candidate candidate_for(const Problem& problem, const Setting& setting, Index batch_axis) {
@@ -84,6 +85,14 @@ Candidate candidate_for(const Problem& problem, const Setting& setting, Index ba
   spec.count = result.piece = piece_for_threads(result.batch.n, repeats, result.threads, grain);
   spec.repeats = result.outer.empty() ? 1 : result.outer.back().n;
   result.offers = offers_for(spec);
+  Loop loop{.work = result.offers[0].cost * static_cast<double>(problem.batch()),
+            .bytes = spec.threads > 1 ? 0 : bytes,
+            .threads = result.threads,
+            .units = repeats * ceil_div(result.batch.n, result.piece),
+            .exchanged = setting.exchanged,
+            .row_bytes = adjacent && result.piece < result.batch.n ? problem.batch() * spec.out_element() : 0};
+  result.threads = loop.threads = quickest_threads(loop);
+  result.cost = loop_cost(loop) + (result.outer.empty() ? 0 : 2.5 * kCallCost);
   return result;
 }
 
@@ -96,7 +105,7 @@ Candidate best_candidate(const Problem& problem, const Setting& setting) {
     const bool longest = std::ranges::max_element(loops, {}, &Dim::n) == loops.begin() + i && loops.back().n < 16;
     if (!densest_input && !longest) continue;
     Candidate other = candidate_for(problem, setting, i);
-    if (other.offers[0].cost < 0.8 * best.offers[0].cost) best = std::move(other);
+    if (other.cost < 0.95 * best.cost) best = std::move(other);
   }
   return best;
 }
@@ -111,11 +120,7 @@ StepPtr plan_line_loop(const Problem& problem, const Setting& setting) {
   const Candidate best = best_candidate(problem, setting);
   if (Survey* survey = setting.survey) {
     survey->most_offers = std::max(survey->most_offers, static_cast<int>(best.offers.size()));
-    const double work = best.offers[0].cost * static_cast<double>(problem.batch());
-    if (best.outer.empty() && best.threads == 1) return plan_nothing(work);
-    return plan_nothing(
-        2 * kCallCost +
-        Team(best.threads, 0).cost(work, Grid(problem.precision(), best.outer, best.batch, best.piece).units()));
+    return plan_nothing(best.cost);
   }
   std::unique_ptr<Lines> lines = chosen(best, setting).build();
   if (best.outer.empty() && best.threads == 1) return std::make_unique<PlainLines>(std::move(lines), best.batch.n);

@@ -37,7 +37,7 @@ double cost_of(const Problem& problem, const Kernels& kernels) {
            butterfly_cost(spec, kernels, {.radix = static_cast<int>(along.n), .transposed = true});
   };
   const Dims& axes = problem.axes();
-  return 0.9 * (pass(axes[0], axes[1]) + pass(axes[1], axes[0])) * static_cast<double>(problem.batch());
+  return 3 + 0.55 * (pass(axes[0], axes[1]) + pass(axes[1], axes[0])) * static_cast<double>(problem.batch());
 }
 
 }  // namespace

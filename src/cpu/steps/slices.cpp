@@ -21,7 +21,7 @@ StepPtr plan_slice(const Problem& problem, std::size_t loop, Index entries, cons
 
 class Slices final : public Step {
  public:
-  Slices(const Problem& problem, std::size_t loop, Index piece, int threads, const Setting& inner)
+  Slices(const Problem& problem, std::size_t loop, Index piece, int threads, bool exchanged, const Setting& inner)
       : Step(formatted("slices of {}{}", piece, threads > 1 ? formatted(" on {} threads", threads) : "")),
         grid_(problem.precision(), {}, problem.loops()[loop], piece),
         piece_(piece),
@@ -31,7 +31,15 @@ class Slices final : public Step {
     team_ = Team(threads, scratch_bytes());
     lent_at_ = reserve(team_.lent_bytes());
     const double slices = static_cast<double>(problem.loops()[loop].n) / static_cast<double>(piece);
-    add_cost(team_.cost(slices * (whole_->cost() + kCallCost), grid_.units()));
+    // A slice past the cache has counted its own trips to memory.
+    const Index bytes = data_bytes(problem);
+    add_cost(loop_cost({.work = slices * (whole_->cost() + kCallCost),
+                        .bytes = bytes / grid_.units() > second_cache_bytes() / 2 ? 0 : bytes,
+                        .threads = threads,
+                        .units = grid_.units(),
+                        .exchanged = exchanged,
+                        .row_bytes = problem.loops()[loop].n * std::abs(problem.loops()[loop].out) *
+                                     scalar_bytes(problem.precision())}));
   }
 
   void run(const Arrays& arrays, Byte* scratch) const override {
@@ -78,10 +86,11 @@ StepPtr plan_slices(const Problem& problem, const Setting& setting, bool buffere
 
     if (speedup_on_units(threads, slices) >= speedup_within(bytes)) {
       inner.threads = 1;
-      return std::make_unique<Slices>(problem, i, piece, threads, inner);
+      inner.exchanged = false;
+      return std::make_unique<Slices>(problem, i, piece, threads, setting.exchanged, inner);
     }
     if (speedup_within(bytes / slices) >= speedup_within(bytes)) {
-      return std::make_unique<Slices>(problem, i, piece, 1, inner);
+      return std::make_unique<Slices>(problem, i, piece, 1, false, inner);
     }
   }
   return nullptr;

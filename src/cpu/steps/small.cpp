@@ -221,9 +221,11 @@ std::optional<double> cost_of(const Cut& cut, const Shape& shape) {
   if (shape.in_piece == 0 || shape.out_piece == 0) return std::nullopt;
   const Index in_vectors = cut.gathers() ? vectors_for(cut.in, shape.in_piece, kernels) : 0;
   const Index out_vectors = vectors_for(cut.out, shape.out_piece, kernels);
-  if (cut.lines() * std::max(in_vectors, out_vectors) * kernels.real_lanes * cut.in.scalar_bytes > kMostBytes)
-    return std::nullopt;
-  double cost = 0;
+  const Index vector_bytes = kernels.real_lanes * cut.in.scalar_bytes;
+  if (cut.lines() * std::max(in_vectors, out_vectors) * vector_bytes > kMostBytes) return std::nullopt;
+  double cost = shape.scatters || cut.gathers() ? 8 : 2;
+  // The caller's array need not be aligned.
+  if (!shape.scatters) cost += static_cast<double>(cut.lines() * out_vectors * vector_bytes) / kCacheLine;
   if (cut.multiplies()) {
     if (!can_multiply(cut.line, out_vectors, kernels)) return std::nullopt;
     cost += product_cost(kernels, product_inputs(cut.line), out_vectors, cut.lines());
@@ -236,7 +238,7 @@ std::optional<double> cost_of(const Cut& cut, const Shape& shape) {
     const Index sweeps = cut.lines() / axis.n * (cut.gathers() ? in_vectors : out_vectors);
     const double each = cut.line.kind() == Kind::r2r ? matrix_columns_cost(axis.n)
                                                      : butterfly_cost(spec, kernels, {static_cast<int>(axis.n)});
-    cost += kCallCost + static_cast<double>(sweeps) * each;
+    cost += 8 + 0.75 * static_cast<double>(sweeps) * each;
   }
   return cost;
 }

@@ -59,7 +59,7 @@ StepPtr plan_split_rows(const Problem& problem, const Setting& setting) {
                       .split = true};
   for (const Kernels* kernels : spec.kernels) {
     if (axis.n > kMostWholePoints || !(*kernels->wholes)[axis.n].split) continue;
-    if (setting.survey) return plan_nothing(1.3 * whole_cost(spec, *kernels) * static_cast<double>(batch.n));
+    if (setting.survey) return plan_nothing(1.2 * whole_cost(spec, *kernels) * static_cast<double>(batch.n));
     return std::make_unique<SplitWhole>(spec, *kernels);
   }
   // The widest vectors copy a middling row for less than it costs to pass over it in halves of vectors.

@@ -53,9 +53,11 @@ StepPtr plan_square_transpose(const Problem& problem, const Setting& setting) {
   if (loops[0] != Dim{n, width, row} || loops[1] != Dim{n, row, width} || row < n * width) return nullptr;
   const Kernels& kernels = *kernels_for(problem.precision(), setting.simd)[0];
   const Index scalar = scalar_bytes(problem.precision());
-  return std::make_unique<SquareTranspose>(
-      n, row * scalar, width * scalar, width == 2 ? kernels.copy_complex : kernels.copy_reals,
-      threads_worth_using(setting.threads, data_bytes(problem) / 2, Precision::f32));
+  const Index bytes = data_bytes(problem);
+  const int threads = threads_worth_using(setting.threads, bytes / 2, Precision::f32);
+  if (setting.survey) return plan_nothing(loop_cost({0.1 * static_cast<double>(bytes), bytes, threads, n, true}));
+  return std::make_unique<SquareTranspose>(n, row * scalar, width * scalar,
+                                           width == 2 ? kernels.copy_complex : kernels.copy_reals, threads);
 }
 
 }  // namespace fftlift::cpu

@@ -41,7 +41,7 @@ bool gains_from_lanes(const Problem& problem, Setting setting) {
     setting.survey = &survey;
     return reduce(problem, setting)->cost();
   };
-  return 1.25 * cost(BatchInLanes::yes) < cost(BatchInLanes::no);
+  return 1.3 * cost(BatchInLanes::yes) < cost(BatchInLanes::no);
 }
 
 StepPtr reduce(const Problem& problem, const Setting& outer) {
@@ -56,6 +56,7 @@ StepPtr reduce(const Problem& problem, const Setting& outer) {
   if (buffered || problem.axes().size() > 1) {
     if (StepPtr step = plan_slices(problem, setting, buffered)) return step;
     if (speedup_with_exchange(setting.threads, data_bytes(problem), problem.precision()) == 1) setting.threads = 1;
+    setting.exchanged = setting.threads > 1;
   }
   if (buffered) {
     if (StepPtr step = plan_square_transpose(problem, setting)) return step;
@@ -76,19 +77,31 @@ StepPtr plan_nothing(double cost) { return std::make_unique<Nothing>(cost); }
 
 StepPtr plan_step(const Problem& problem, const Setting& setting) {
   if (problem.empty()) return plan_nothing();
-  StepOffers offers;
-  offer_small(problem, setting, offers);
-  offer_planes(problem, setting, offers);
-  if (offers.empty()) return reduce(problem, setting);
-
-  const auto reduce_with = [&](int variant, Survey* survey) {
+  const auto reduce_with = [&](int variant, Survey* survey, int threads) {
     Setting inner = setting;
     inner.variant = variant;
     inner.survey = survey;
+    inner.threads = threads;
+    inner.whole = false;
     return reduce(problem, inner);
   };
-  Survey reduced;
-  offers.push_back({reduce_with(0, &reduced)->cost(), [&] { return reduce_with(0, nullptr); }});
+  StepOffers offers;
+  const auto offer_reduction = [&](int threads) {
+    Survey survey;
+    offers.push_back(
+        {reduce_with(0, &survey, threads)->cost(), [&, threads] { return reduce_with(0, nullptr, threads); }});
+    return survey;
+  };
+  offer_small(problem, setting, offers);
+  offer_planes(problem, setting, offers);
+  // Threads that must hand the data to each other may lose more than they gain.
+  if (setting.whole && data_bytes(problem) <= 2 * second_cache_bytes()) {
+    for (int threads = threads_worth_using(setting.threads, data_bytes(problem), problem.precision()); threads > 1;)
+      offer_reduction(threads = std::max(threads / 4, 1));
+  }
+  if (offers.empty()) return reduce_with(setting.variant, setting.survey, setting.threads);
+
+  const Survey reduced = offer_reduction(setting.threads);
   keep_promising(offers);
   // The reduction's other variants come after the offers.
   const int others = setting.variant - static_cast<int>(offers.size()) + 1;
@@ -97,7 +110,7 @@ StepPtr plan_step(const Problem& problem, const Setting& setting) {
     return plan_nothing(offers[0].cost);
   }
   if (others <= 0) return offers[setting.variant].build();
-  return others < reduced.most_offers ? reduce_with(others, nullptr) : offers[0].build();
+  return others < reduced.most_offers ? reduce_with(others, nullptr, setting.threads) : offers[0].build();
 }
 
 Index pack_like(ProblemSpec& spec, Index Dim::*stride, Index Dim::*model, bool complex, bool batch_in_lanes) {

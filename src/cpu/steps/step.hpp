@@ -13,7 +13,7 @@ class Step : public Node {
  public:
   virtual void run(const Arrays& arrays, Byte* scratch) const = 0;
 
-  // An estimate, roughly in cycles, of a run from start to end.
+  // For a step of a survey: a run from start to end, roughly in cycles.
   double cost() const { return cost_; }
 
  protected:
@@ -38,8 +38,10 @@ enum class BatchInLanes { undecided, no, yes };
 struct Setting {
   SimdLimit simd = SimdLimit::avx512;
   int threads = 1;
-  int variant = 0;       // each choice takes the offer of this rank, if it has so many
-  bool distant = false;  // the arrays are not expected to be in the core's own caches
+  bool whole = false;      // nothing around the step depends on its threads
+  int variant = 0;         // each choice takes the offer of this rank, if it has so many
+  bool distant = false;    // the arrays are not expected to be in the core's own caches
+  bool exchanged = false;  // threads hand the arrays to each other between steps
   BatchInLanes lanes = BatchInLanes::undecided;
   Survey* survey = nullptr;  // if set, it is added to, and the steps have only their costs
 };
@@ -68,7 +70,7 @@ StepPtr plan_square_transpose(const Problem& problem, const Setting& setting);
 
 // Copies elements out of place.
 enum class Element { real, complex, split_to_complex, complex_to_split };
-StepPtr plan_copy(Precision precision, Element element, const Dims& dims, const Setting& setting);
+StepPtr plan_copy(Precision precision, Element given, const Dims& dims, const Setting& setting);
 
 // Stands in for a step in a survey, or for no work.
 StepPtr plan_nothing(double cost = 0);
