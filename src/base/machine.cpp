@@ -1,6 +1,6 @@
 #include "base/machine.hpp"
 
-#include <sched.h>
+#include <dlfcn.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +9,7 @@
 #include <initializer_list>
 #include <limits>
 #include <string>
+#include <vector>
 
 #include "base/fork.hpp"
 #include "base/function_ref.hpp"
@@ -42,6 +43,24 @@ void for_each_cgroup_setting(const char* file, FunctionRef<void(std::istream&)> 
   }
 }
 
+// Those of all the program's OpenMP places, if it binds its threads.
+std::vector<int> openmp_cores() {
+  // Asking would start a runtime that is linked but idle.
+  if (!std::getenv("OMP_PROC_BIND") && !std::getenv("OMP_PLACES") && !std::getenv("GOMP_CPU_AFFINITY") &&
+      !std::getenv("KMP_AFFINITY"))
+    return {};
+  const auto places = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_num_places"));
+  const auto size_of = reinterpret_cast<int (*)(int)>(dlsym(RTLD_DEFAULT, "omp_get_place_num_procs"));
+  const auto list = reinterpret_cast<void (*)(int, int*)>(dlsym(RTLD_DEFAULT, "omp_get_place_proc_ids"));
+  std::vector<int> cores;
+  for (int place = 0; places && size_of && list && place < places(); ++place) {
+    const std::size_t before = cores.size();
+    cores.resize(before + size_of(place));
+    list(place, cores.data() + before);
+  }
+  return cores;
+}
+
 }  // namespace
 
 const RankInfo& rank_info() {
@@ -56,11 +75,18 @@ const RankInfo& rank_info() {
   });
 }
 
+cpu_set_t allowed_cores() {
+  cpu_set_t allowed{};
+  sched_getaffinity(0, sizeof allowed, &allowed);
+  for (const int core : openmp_cores()) CPU_SET(core, &allowed);
+  return allowed;
+}
+
 int usable_cores() {
   return computed_once([] {
-    cpu_set_t allowed;
-    Index count =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+    // A machine may have too many cores for the set.
+    const cpu_set_t allowed = allowed_cores();
+    Index count = CPU_COUNT(&allowed) > 0 ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
     for_each_cgroup_setting("cpu.max", [&](std::istream& setting) {
       if (Index quota = 0, period = 0; setting >> quota >> period && period > 0)
         count = std::min(count, quota / period);

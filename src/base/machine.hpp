@@ -1,6 +1,8 @@
 // The share of the machine that this process may use.
 #pragma once
 
+#include <sched.h>
+
 #include <optional>
 
 #include "base/index.hpp"
@@ -15,7 +17,10 @@ struct RankInfo {
 };
 const RankInfo& rank_info();
 
-// Cores that the process may run on, by its affinity and its cgroup's quota.
+// Where this thread's helpers may run: on its own cores and, if OpenMP has bound it to one place, on the other places.
+cpu_set_t allowed_cores();
+
+// How many of those it may keep busy, by its cgroup's quota.
 int usable_cores();
 
 // Of those, the cores that are not another rank's fair share.

@@ -22,6 +22,7 @@
 #include "base/clock.hpp"
 #include "base/fork.hpp"
 #include "base/host_state.hpp"
+#include "base/machine.hpp"
 
 namespace fftlift {
 namespace {
@@ -109,12 +110,14 @@ class Pool {
 
   // A thread that cannot be started only makes jobs slower.
   void grow(int wanted) {
+    const cpu_set_t cores = allowed_cores();
     const std::lock_guard lock(growth_);
     const BlockedSignals blocked;
     const auto start = [](void* worker) -> void* { process_wide<Pool>().serve(*static_cast<Worker*>(worker)); };
     for (pthread_t thread{}; started_ < wanted; ++started_) {
       if (pthread_create(&thread, nullptr, start, &workers_[started_]) != 0) return;
       pthread_setname_np(thread, "fftlift");
+      pthread_setaffinity_np(thread, sizeof cores, &cores);
       pthread_detach(thread);
     }
   }
