@@ -11,6 +11,7 @@ namespace fftlift::bench {
 namespace {
 
 constexpr std::size_t kFewestSamples = 6;
+constexpr double kVerySlow = 5;            // times the limit past which a call is sampled once
 constexpr double kShortestSample = 20e-6;  // long enough to hide the clock
 
 // Runs a planned transform in the way that the array mode asks, timing nothing but the library's calls.
@@ -90,8 +91,9 @@ Timing time_transform(const Problem& problem, Transform& transform, const Settin
   };
   timing.seconds = timing.first_seconds = checked_call();
   const bool on_gpu = transform.engine() != "cpu";
-  // On a CPU, a slow first call stands for the rest. On a GPU, later calls skip the set-up and may take another route.
-  if (on_gpu || timing.first_seconds < settings.slow_seconds) timing.seconds = warm_seconds(runner, settings);
+  // Later calls skip the set-up, and on a GPU may take another route. Only a peer's very slow call stands for the rest.
+  if (on_gpu || transform.defers_set_up() || timing.first_seconds < kVerySlow * settings.slow_seconds)
+    timing.seconds = warm_seconds(runner, settings);
   if (on_gpu) checked_call();
   timing.engine = transform.engine();
   timing.interface = transform.interface();

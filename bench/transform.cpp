@@ -58,6 +58,7 @@ class FftwApiTransform final : public Transform {
   void execute(const Arrays& arrays, Index calls) override { call_.execute(plan_, arrays, calls); }
   void destroy_plan() override { call_.destroy(plan_); }
 
+  bool defers_set_up() const override { return vendor_ == Vendor::fftlift; }
   std::string_view engine() const override { return vendor_ == Vendor::cufftw ? "gpu" : engine_of(library_, plan_); }
   std::string_view interface() const override { return call_.interface(); }
 

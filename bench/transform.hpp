@@ -23,6 +23,8 @@ class Transform {
   virtual void execute(const Arrays& arrays, Index calls) = 0;
   virtual void destroy_plan() = 0;
 
+  // Whether the first execute may do some of the planning.
+  virtual bool defers_set_up() const { return false; }
   virtual std::string_view engine() const = 0;
   virtual std::string_view interface() const = 0;
 };

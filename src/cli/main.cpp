@@ -99,7 +99,7 @@ void add_bench_options(CLI::App& command, BenchRequest& request) {
 
   CLI::App& times = *command.add_option_group("Time");
   add_seconds(times, "--sample-time", settings.sample_seconds, "For timing a quick call");
-  add_seconds(times, "--slow-time", settings.slow_seconds, "After which a slow call is not repeated");
+  add_seconds(times, "--slow-time", settings.slow_seconds, "After which a slow call is timed only once");
   add_seconds(times, "--plan-time", settings.plan_seconds, "The limit of each MEASURE plan");
   add_seconds(times, "--total-time", settings.total_seconds, "After which the run ends with what it has");
   times.add_option("--planners", settings.planners, "Processes that make FFTW's MEASURE plans")
