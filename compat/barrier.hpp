@@ -25,7 +25,7 @@ auto zero_on_failure(const Body& body) noexcept -> decltype(body()) {
 
 // For calls that cannot, where returning would leave the caller with wrong numbers.
 template <class Body>
-auto stop_on_failure(const Body& body) noexcept -> decltype(body()) {
+[[gnu::always_inline]] inline auto stop_on_failure(const Body& body) noexcept -> decltype(body()) {
   try {
     return body();
   } catch (const std::bad_alloc&) {

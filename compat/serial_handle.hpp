@@ -14,7 +14,7 @@ class SerialHandle final : public Handle {
   SerialHandle(std::unique_ptr<Plan> plan, const Arrays& arrays, Rigor rigor)
       : plan_(std::move(plan)), arrays_(arrays), split_(plan_->problem().split()), rigor_(rigor) {}
 
-  void execute() noexcept override { split_ ? execute_on_split(arrays_) : execute_on(arrays_.in, arrays_.out); }
+  void execute() noexcept override { split_ ? execute_apart() : execute_on(arrays_.in, arrays_.out); }
 
   void execute_on(void* in, void* out) noexcept override {
     stop_on_failure([&] { plan_->execute(in, out); });
@@ -41,6 +41,11 @@ class SerialHandle final : public Handle {
   }
 
  private:
+  // Out of line, so that other plans do not pay for its registers.
+  [[gnu::noinline]] void execute_apart() noexcept {
+    stop_on_failure([&] { plan_->execute_apart(plan_->problem().in_place(), arrays_); });
+  }
+
   const std::unique_ptr<Plan> plan_;
   const Arrays arrays_;
   const bool split_;

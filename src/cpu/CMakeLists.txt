@@ -6,7 +6,7 @@ fftlift_module(cpu
     lines/real_decimation.cpp lines/real_rows.cpp lines/real_whole.cpp lines/row_fft.cpp lines/short_lines.cpp
     lines/staged.cpp lines/type1_split.cpp lines/whole_fft.cpp
     steps/axes.cpp steps/buffered.cpp steps/c2r_in_output.cpp steps/copy.cpp steps/line_loop.cpp steps/planes.cpp
-    steps/slices.cpp steps/small.cpp steps/split_rows.cpp steps/square_transpose.cpp steps/step.cpp
+    steps/slices.cpp steps/small.cpp steps/split_lines.cpp steps/square_transpose.cpp steps/step.cpp
   USES fftlift_problem)
 
 # Here and in the callers, pairs of pointers would be moved as vectors. Reading those back stalls a tiny transform for

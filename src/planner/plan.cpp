@@ -107,13 +107,9 @@ void Plan::execute_interleaved(void* in, void* out) {
 void Plan::execute_split(const Arrays& arrays) {
   if (problem_.kind() == Kind::r2r) return execute(arrays.in, arrays.out);
   const ArrayForm form = form_of_split_arrays(problem_.spec(), arrays);
-  const cpu::Transform* direct = direct_[index_of(form)].load(std::memory_order_acquire);
-  const auto on_host = [](const void* array) { return !array || gpu::known_host_memory.contains(array); };
-  if (direct && on_host(arrays.in) && on_host(arrays.out) &&
-      (!form.split || (on_host(arrays.in_imag) && on_host(arrays.out_imag)))) {
-    return form.backward ? direct->run(split_arrays_as(form, arrays)) : direct->run(arrays);
-  }
-  execute_as(form, split_arrays_as(form, arrays));
+  if (form.split) return execute_apart(form.in_place, arrays);
+  const Arrays joined = split_arrays_as(form, arrays);
+  if (!run_directly(index_of(form), joined.in, joined.out)) execute_as(form, joined);
 }
 
 void Plan::execute_as(ArrayForm form, const Arrays& arrays) {

@@ -26,13 +26,16 @@ class Plan {
   // Safe from many threads at once. The arrays may be in place or not, whatever the problem says, and may live on a
   // GPU. These throw only when no right answer can be given, and the caller must then stop the program.
   void execute(void* in, void* out) {  // complex data is interleaved
-    const cpu::Transform* direct = direct_[in == out].load(std::memory_order_acquire);
-    if (direct && gpu::known_host_memory.contains(in) && gpu::known_host_memory.contains(out)) {
-      return direct->run({in, out});
-    }
-    execute_interleaved(in, out);
+    if (!run_directly(in == out, in, out)) execute_interleaved(in, out);
   }
   void execute_split(const Arrays& arrays);
+  void execute_apart(bool in_place, const Arrays& arrays) {  // split arrays that are known not to be interleaved
+    const ArrayForm form{in_place, true, false};
+    const bool known = (!arrays.in_imag || gpu::known_host_memory.contains(arrays.in_imag)) &&
+                       (!arrays.out_imag || gpu::known_host_memory.contains(arrays.out_imag));
+    if (!known || !run_directly(index_of(form), arrays.in, arrays.out, arrays.in_imag, arrays.out_imag))
+      execute_as(form, arrays);
+  }
 
   const Problem& problem() const { return problem_; }
 
@@ -53,6 +56,13 @@ class Plan {
   // 0 and 1 are interleaved arrays in the problem's own direction.
   std::size_t index_of(ArrayForm form) const {
     return form.in_place + 2 * form.split + 4 * (form.backward != problem_.backward());
+  }
+
+  bool run_directly(std::size_t form, void* in, void* out, void* in_imag = nullptr, void* out_imag = nullptr) const {
+    const cpu::Transform* direct = direct_[form].load(std::memory_order_acquire);
+    if (!direct || !gpu::known_host_memory.contains(in) || !gpu::known_host_memory.contains(out)) return false;
+    direct->run({in, out, in_imag, out_imag});
+    return true;
   }
 
   void execute_interleaved(void* in, void* out);

@@ -71,14 +71,15 @@ struct RadixKernels {
 };
 using RadixTable = std::array<RadixKernels, kLargestUnrolledRadix + 1>;  // entry 0 is the looping butterfly's
 
-using SplitKernel = void (*)(const Pass& pass, const Arrays& arrays, Index count);
+using SplitKernel = void (*)(const Pass& pass, const Byte* in, const Byte* in_imag, Byte* out, Byte* out_imag,
+                             Index count);
 
 // Transforms of one size, in one pass if the table has one lane and otherwise in two. `count` is their number.
 struct WholeKernels {
   int first_radix = 0;  // 0 if there are none
   PassKernel adjacent = nullptr;
   PassKernel strided = nullptr;
-  SplitKernel split = nullptr;  // for adjacent points; only some sizes have it
+  SplitKernel split = nullptr;  // only some sizes have it; with several lanes, the points must be adjacent
   // For sizes of one butterfly, whatever `first_radix` is: a vector of transforms at a time, which `count` counts.
   PassKernel in_lanes = nullptr;
   PassKernel in_gathered_lanes = nullptr;
@@ -94,16 +95,20 @@ using PlaneTable = std::array<std::array<PassKernel, kMostPlaneSide + 1>, kMostP
 // Real transforms of one butterfly. A table with several lanes takes adjacent lines, in whole vectors of reals.
 struct RealWhole {
   Index point, bin;
+  Index imag_bin;  // between imaginary parts
   Index in_step, out_step;
   bool halfcomplex;  // the bins lie as in an r2hc, and not as complex numbers
 };
-using RealWholeKernel = void (*)(const RealWhole& whole, const Byte* in, Byte* out, Index count);
+// `imag` leads from the real part of bin 0 to its imaginary part. With several lanes, complex numbers must be
+// interleaved.
+using RealWholeKernel = void (*)(const RealWhole& whole, const Byte* in, Byte* out, Index count, Index imag);
 
 struct RealButterflies {
   RealWholeKernel forward = nullptr, backward = nullptr;
+  bool packed = false;                           // they take two points as one complex number
   PassKernel merge = nullptr, divide = nullptr;  // see lines/real_decimation.cpp; `count` is the smaller size
 };
-using RealButterflyTable = std::array<RealButterflies, kLargestUnrolledRadix + 1>;
+using RealButterflyTable = std::array<RealButterflies, 2 * kLargestUnrolledRadix + 1>;
 
 // A matrix of elements on both sides.
 struct Block {

@@ -4,6 +4,8 @@
 
 #include "cpu/kernels/butterfly.hpp"
 #include "cpu/kernels/legs.hpp"
+#include "cpu/kernels/spectra.hpp"
+#include "cpu/kernels/untangling_factor.hpp"
 
 namespace fftlift::cpu::FFTLIFT_BUILD {
 namespace {
@@ -22,52 +24,120 @@ struct Bins {
   Bins times_minus_i() const { return {im, Vector{} - re}; }
 };
 
-template <int N>
-FFTLIFT_KERNEL void forward(const RealWhole& whole, const Byte* in, Byte* out, Index count) {
-  const RealWhole w = whole;
-  for (; count > 0; count -= Vector::kLanes, in += Vector::kLanes * w.in_step, out += Vector::kLanes * w.out_step) {
-    const Index point = opaque(w.point);
-    const Index bin = opaque(w.bin);
-    const auto transform = [&](const auto& store) {
-      butterfly<N>(
-          [&](int j) {
-            return Bins{Vector::load(in + j * point), {}};
-          },
-          [&](int k, Bins z) {
-            if (2 * k <= N) store(k, z, k == 0 || 2 * k == N);
-          });
-    };
-    if (w.halfcomplex) {
-      transform([&](int k, Bins z, bool is_real) {
-        z.re.store(out + k * bin);
-        if (!is_real) z.im.store(out + (N - k) * bin);
-      });
-    } else {
-      transform([&](int k, Bins z, bool is_real) {
-        store_parts<Vector>({z.re, is_real ? Vector{} : z.im}, out + k * bin);
-      });
-    }
+// The bins of a spectrum of N reals.
+template <int N, class Pointer>
+struct Spectrum {
+  Pointer reals, imags;
+  Index bin, imag_bin;
+  bool halfcomplex;
+
+  Spectrum(const RealWhole& whole, Pointer first, Index imag)
+      : reals(first),
+        imags(opaque(first + imag)),
+        bin(opaque(whole.bin)),
+        imag_bin(opaque(whole.imag_bin)),
+        halfcomplex(whole.halfcomplex) {}
+
+  static constexpr bool is_real(int k) { return k == 0 || 2 * k == N; }
+  Pointer real(int k) const { return reals + k * bin; }
+  Pointer imag(int k) const { return imags + k * imag_bin; }
+
+  // Lanes that are different lines hold complex numbers side by side.
+  bool is_zipped() const { return Vector::kLanes > 1 && !halfcomplex; }
+
+  Bins load(int k) const {
+    const Pair<Vector> z = is_zipped()
+                               ? load_parts<Vector>(real(k))
+                               : Pair<Vector>{Vector::load(real(k)), is_real(k) ? Vector{} : Vector::load(imag(k))};
+    return {z.re, is_real(k) ? Vector{} : z.im};
   }
+
+  void store(int k, Bins z) const {
+    if (is_real(k)) z.im = Vector{};
+    if (is_zipped()) return store_parts<Vector>({z.re, z.im}, real(k));
+    z.re.store(real(k));
+    if (!is_real(k) || !halfcomplex) z.im.store(imag(k));
+  }
+};
+
+template <class Body>
+FFTLIFT_INLINE void for_each_line(const RealWhole& whole, const Byte* in, Byte* out, Index count, const Body& body) {
+  do {
+    body(in, out, opaque(whole.point));
+    in += Vector::kLanes * whole.in_step;
+    out += Vector::kLanes * whole.out_step;
+  } while ((count -= Vector::kLanes) > 0);
 }
 
 template <int N>
-FFTLIFT_KERNEL void backward(const RealWhole& whole, const Byte* in, Byte* out, Index count) {
-  const RealWhole w = whole;
-  for (; count > 0; count -= Vector::kLanes, in += Vector::kLanes * w.in_step, out += Vector::kLanes * w.out_step) {
-    const Index point = opaque(w.point);
-    const Index bin = opaque(w.bin);
-    Pair<Vector> bins[N / 2 + 1];
+FFTLIFT_KERNEL void forward(const RealWhole& whole, const Byte* lines, Byte* spectra, Index count, Index imag) {
+  for_each_line(whole, lines, spectra, count, [&](const Byte* in, Byte* out, Index point) {
+    Bins bins[N];
+    butterfly<N>([&](int j) { return Bins{Vector::load(in + j * point), {}}; }, [&](int k, Bins z) { bins[k] = z; });
+    const Spectrum<N, Byte*> spectrum(whole, out, imag);
     FFTLIFT_UNROLL
-    for (int k = 0; k <= N / 2; ++k) {
-      bins[k] = w.halfcomplex ? Pair<Vector>{Vector::load(in + k * bin), Vector::load(in + (N - k) % N * bin)}
-                              : load_parts<Vector>(in + k * bin);
-    }
-    const auto conjugate_bin = [&](int k) {
-      if (k == 0 || 2 * k == N) return Bins{bins[k].re, {}};
-      return 2 * k < N ? Bins{bins[k].re, Vector{} - bins[k].im} : Bins{bins[N - k].re, bins[N - k].im};
-    };
+    for (int k = 0; k <= N / 2; ++k) spectrum.store(k, bins[k]);
+  });
+}
+
+template <int N>
+FFTLIFT_KERNEL void backward(const RealWhole& whole, const Byte* spectra, Byte* lines, Index count, Index imag) {
+  for_each_line(whole, spectra, lines, count, [&](const Byte* in, Byte* out, Index point) {
+    const Spectrum<N, const Byte*> spectrum(whole, in, imag);
+    Bins bins[N / 2 + 1];
+    FFTLIFT_UNROLL
+    for (int k = 0; k <= N / 2; ++k) bins[k] = spectrum.load(k);
+    const auto conjugate_bin = [&](int k) { return 2 * k < N ? Bins{bins[k].re, Vector{} - bins[k].im} : bins[N - k]; };
     butterfly<N>(conjugate_bin, [&](int j, Bins z) { z.re.store(out + j * point); });
+  });
+}
+
+// Turns the DFT of N reals, taken as complex numbers, into their spectrum or back. The ends are left alone.
+template <int N, bool Tangle, class Z>
+FFTLIFT_INLINE void exchange_bins(Z* bins) {
+  FFTLIFT_UNROLL
+  for (int k = 1; 4 * k < N; ++k) {
+    const auto times_u = [&](Z z) { return z.times(untangling_factor(kRoots<N>.at[k], Tangle)); };
+    const MirroredBins<Z> pair = exchange<Tangle>(bins[k], bins[N / 2 - k], times_u);
+    bins[k] = pair.low;
+    bins[N / 2 - k] = pair.high;
   }
+  if constexpr (N % 4 == 0) bins[N / 4] = (Tangle ? bins[N / 4] + bins[N / 4] : bins[N / 4]).conjugate();
+}
+
+// With one complex number in a vector, an even line is half as many of those.
+template <int N, class Z = Complexes>
+FFTLIFT_KERNEL void packed_forward(const RealWhole& whole, const Byte* lines, Byte* spectra, Index count, Index imag) {
+  for_each_line(whole, lines, spectra, count, [&](const Byte* in, Byte* out, Index point) {
+    const Byte* odd = opaque(in + point);
+    Z bins[N / 2];
+    butterfly<N / 2>([&](int j) { return Z::load_split(in + 2 * point * j, odd + 2 * point * j); },
+                     [&](int k, Z z) { bins[k] = z; });
+    exchange_bins<N, false>(bins);
+    const Spectrum<N, Byte*> spectrum(whole, out, imag);
+    const Real even_sum = bins[0].parts.raw[0];
+    const Real odd_sum = bins[0].parts.raw[1];
+    spectrum.store(0, {Vector::broadcast(even_sum + odd_sum), {}});
+    spectrum.store(N / 2, {Vector::broadcast(even_sum - odd_sum), {}});
+    FFTLIFT_UNROLL
+    for (int k = 1; k < N / 2; ++k) bins[k].store_split(spectrum.real(k), spectrum.imag(k));
+  });
+}
+
+template <int N, class Z = Complexes>
+FFTLIFT_KERNEL void packed_backward(const RealWhole& whole, const Byte* spectra, Byte* lines, Index count, Index imag) {
+  for_each_line(whole, spectra, lines, count, [&](const Byte* in, Byte* out, Index point) {
+    const Spectrum<N, const Byte*> spectrum(whole, in, imag);
+    Z bins[N / 2];
+    FFTLIFT_UNROLL
+    for (int k = 1; k < N / 2; ++k) bins[k] = Z::load_split(spectrum.real(k), spectrum.imag(k));
+    const Z ends = Z::load_split(spectrum.real(0), spectrum.real(N / 2));
+    bins[0] = ends.conjugate() - ends.conjugate().times_minus_i();  // their sum and their difference
+    exchange_bins<N, true>(bins);
+    Byte* odd = opaque(out + point);
+    butterfly<N / 2>([&](int k) { return bins[(N / 2 - k) % (N / 2)]; },
+                     [&](int j, Z z) { z.store_split(out + 2 * point * j, odd + 2 * point * j); });
+  });
 }
 
 // The last pass of a real FFT of odd size R m, on bins k up to m / 2. Row 0 of the input is the half spectrum of every
@@ -121,11 +191,10 @@ FFTLIFT_KERNEL void divide(const Pass& pass, const Byte* in, Byte* out, Index m)
 template <int N>
 constexpr RealButterflies real_butterflies() {
   RealButterflies kernels;
-  if constexpr (N < 20) {
+  if constexpr (FFTLIFT_VECTORS && kLanes == 1 && N % 2 == 0 && N >= 12) {
+    kernels = {packed_forward<N>, packed_backward<N>, true};
+  } else if constexpr (N < 20 && N != 18) {
     kernels = {forward<N>, backward<N>};
-  } else if constexpr (FFTLIFT_VECTORS && kLanes == 1) {
-    // These pay only by sparing a single line several calls, and the compiler prunes less from the backward ones.
-    kernels.forward = forward<N>;
   }
   // With vectors at hand, a complex FFT of the full size is faster.
   if constexpr (N % 2 == 1 && N <= 13 && sizeof(Real) > sizeof(double)) {
@@ -145,6 +214,7 @@ constexpr RealButterflyTable table_of() {
 }  // namespace
 
 extern constinit const RealButterflyTable kRealButterflies =
-    table_of<2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 19, 20, 24, 28>();
+    table_of<2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 22, 24, 26, 28, 30, 32, 36, 40, 42, 48,
+             64>();
 
 }  // namespace fftlift::cpu::FFTLIFT_BUILD

@@ -94,19 +94,23 @@ FFTLIFT_KERNEL void interleaved(const Pass& pass, const Byte* in, Byte* out, Ind
   }
 }
 
+// In one pass if B is 1.
 template <int A, int B, class Z = Complexes>
-FFTLIFT_KERNEL void split(const Pass& pass, const Arrays& given, Index count) {
-  const Arrays arrays = given;
-  for (Index in = 0, out = 0; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
-    const auto at = [](void* array, Index line, int point) {
-      return static_cast<Byte*>(array) + line + point * kRealBytes;
-    };
-    two_passes<A, B>(
-        pass.twiddles,
-        [&](int j, int i) { return Z::load_split(at(arrays.in, in, j * B + i), at(arrays.in_imag, in, j * B + i)); },
-        [&](int k, int i, Z z) { z.store_split(at(arrays.out, out, k * A + i), at(arrays.out_imag, out, k * A + i)); });
-    in = opaque(in);
-    out = opaque(out);
+FFTLIFT_KERNEL void split(const Pass& pass, const Byte* in, const Byte* in_imag, Byte* out, Byte* out_imag,
+                          Index count) {
+  for (Index from = 0, to = 0; count > 0;
+       --count, from = opaque(from + pass.in.repeat), to = opaque(to + pass.out.repeat)) {
+    const Index in_point = B == 1 ? opaque(pass.in.lane) : kRealBytes;
+    const Index out_point = B == 1 ? opaque(pass.out.lane) : kRealBytes;
+    const auto load = [&](int j) { return Z::load_split(in + from + j * in_point, in_imag + from + j * in_point); };
+    const auto store = [&](int k, Z z) { z.store_split(out + to + k * out_point, out_imag + to + k * out_point); };
+    if constexpr (B == 1) {
+      butterfly<A>(load, store);
+    } else {
+      two_passes<A, B>(
+          pass.twiddles, [&](int j, int i) { return load(j * B + i); },
+          [&](int k, int i, Z z) { store(k * A + i, z); });
+    }
   }
 }
 
@@ -159,6 +163,7 @@ constexpr WholeKernels whole_kernels() {
   constexpr bool awkward = sizeof(Real) == sizeof(float) && (N == 21 || N == 22 || N == 26);
   if constexpr (FFTLIFT_VECTORS && kLanes == 1 && (awkward || std::ranges::count(std::array{FFTLIFT_RADICES}, N) > 0)) {
     kernels = {N, one_pass<N>, one_pass<N>};
+    if constexpr (N <= kLargestPassRadix) kernels.split = split<N, 1>;
   } else if constexpr (kLanes > 1 && kComplexesBytes > 16 && N >= 12 && (N <= 52 || (N % 11 != 0 && N % 13 != 0))) {
     if constexpr (constexpr int a = first_radix(N); a != 0) {
       kernels.first_radix = a;

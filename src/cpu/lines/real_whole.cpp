@@ -1,4 +1,5 @@
-// Real transforms of one butterfly, in any layout.
+#include "cpu/lines/real_whole.hpp"
+
 #include "base/text.hpp"
 #include "cpu/lines/costs.hpp"
 
@@ -9,28 +10,26 @@ bool is_forward(const LineSpec& spec) {
   return spec.kind == Kind::r2r ? spec.r2r == R2rKind::r2hc : spec.kind == Kind::r2c;
 }
 
-// Null if there is none.
-RealWholeKernel kernel_of(const LineSpec& spec, const Kernels& kernels) {
-  if (spec.n >= std::ssize(*kernels.real_butterflies)) return nullptr;
-  const RealButterflies& butterflies = (*kernels.real_butterflies)[spec.n];
-  return is_forward(spec) ? butterflies.forward : butterflies.backward;
+double unpacked_cost(const LineSpec& spec) {
+  return (is_forward(spec) ? 0.55 : 0.6) *
+         butterfly_cost(spec, scalar_kernels(spec.precision), {static_cast<int>(spec.n)});
 }
 
 class RealWholeFft final : public Lines {
  public:
-  explicit RealWholeFft(const LineSpec& spec) : Lines(formatted("real whole {}", spec.n)) {
-    const bool forward = is_forward(spec);
-    whole_ = {(forward ? spec.in : spec.out).point, (forward ? spec.out : spec.in).point, spec.in.line, spec.out.line,
-              spec.kind == Kind::r2r};
+  explicit RealWholeFft(const LineSpec& spec)
+      : Lines(formatted("real whole {}", spec.n)),
+        whole_(real_whole_of(spec)),
+        imag_(whole_.halfcomplex ? spec.n * whole_.bin : spec.real_bytes()) {
     for (const Kernels* kernels : spec.kernels) {
-      const RealWholeKernel kernel = kernel_of(spec, *kernels);
+      const RealWholeKernel kernel = real_whole_kernel(spec, *kernels);
       if (kernels->lanes == 1) single_ = kernel;
       if (kernels->lanes > 1 && kernel && spec.is_columns()) wide_.push_back({kernels->real_lanes, kernel});
     }
   }
 
   void run(const Byte* in, Byte* out, Index count, Byte* /*scratch*/) const override {
-    wide_.empty() ? single_(whole_, in, out, count) : run_columns(in, out, count);
+    wide_.empty() ? single_(whole_, in, out, count, imag_) : run_columns(in, out, count);
   }
 
  private:
@@ -43,40 +42,61 @@ class RealWholeFft final : public Lines {
     for (const auto& [lanes, kernel] : wide_) {
       const Index lines = count & -lanes;
       if (lines == 0) continue;
-      kernel(whole_, in, out, lines);
+      kernel(whole_, in, out, lines, imag_);
       in += lines * whole_.in_step;
       out += lines * whole_.out_step;
       count -= lines;
     }
-    if (count > 0) single_(whole_, in, out, count);
+    if (count > 0) single_(whole_, in, out, count, imag_);
   }
 
-  RealWhole whole_{};
+  RealWhole whole_;
+  Index imag_;
   std::vector<Wide> wide_;
   RealWholeKernel single_ = nullptr;
 };
 
 }  // namespace
 
+RealWhole real_whole_of(const LineSpec& spec) {
+  const bool forward = is_forward(spec);
+  const bool halfcomplex = spec.kind == Kind::r2r;
+  const Index bin = (forward ? spec.out : spec.in).point;
+  return {
+      (forward ? spec.in : spec.out).point, bin, halfcomplex ? -bin : bin, spec.in.line, spec.out.line, halfcomplex};
+}
+
+RealWholeKernel real_whole_kernel(const LineSpec& spec, const Kernels& kernels) {
+  if (spec.n >= std::ssize(*kernels.real_butterflies)) return nullptr;
+  const RealButterflies& butterflies = (*kernels.real_butterflies)[spec.n];
+  return is_forward(spec) ? butterflies.forward : butterflies.backward;
+}
+
+double real_whole_cost(const LineSpec& spec) {
+  const Kernels& single = *spec.kernels.back();
+  if (!(*single.real_butterflies)[spec.n].packed) return unpacked_cost(spec);
+  return butterfly_cost(spec, single, {static_cast<int>(spec.n / 2)}) + 1.5 * static_cast<double>(spec.n);
+}
+
 void offer_real_whole(const LineSpec& spec, Offers& offers) {
   if (spec.kind == Kind::r2r && spec.r2r != R2rKind::r2hc && spec.r2r != R2rKind::hc2r) return;
-  if (!kernel_of(spec, *spec.kernels.back())) return;
+  if (!real_whole_kernel(spec, *spec.kernels.back())) return;
   const auto n = static_cast<double>(spec.n);
-  double each = (is_forward(spec) ? 0.55 : 0.6) *
-                butterfly_cost(spec, scalar_kernels(spec.precision), {static_cast<int>(spec.n)});
+  double each = real_whole_cost(spec);
   Index sweeps = 0;
   Index left = spec.count;
   if (spec.is_columns()) {
     for (const Kernels* wide : spec.kernels) {
-      if (wide->lanes == 1 || !kernel_of(spec, *wide)) break;
+      if (wide->lanes == 1 || !real_whole_kernel(spec, *wide)) break;
       sweeps += left / wide->real_lanes;
       left %= wide->real_lanes;
     }
   } else {
     each += n * (element_cost(spec, spec.in.point) + element_cost(spec, spec.out.point) - 2);
   }
-  const double cost =
-      (sweeps > 0 ? 13 : 4) + static_cast<double>(sweeps) * (0.65 * each + n) + static_cast<double>(left) * each;
+  const double cost = (sweeps > 0 ? 13 : 4) +
+                      static_cast<double>(sweeps) * (sweeps > 0 ? 0.65 * unpacked_cost(spec) + n : 0) +
+                      static_cast<double>(left) * each;
   offers.push_back({cost / static_cast<double>(spec.count), [spec] { return std::make_unique<RealWholeFft>(spec); }});
 }
 

@@ -141,7 +141,8 @@ class Small final : public Step {
 
   void run(const Arrays& arrays, Byte* scratch) const override {
     if (last_) return run_in_scratch(arrays, scratch);
-    first_->run(at(arrays, &Arrays::in), at(arrays, odd_in_), at(arrays, &Arrays::out), at(arrays, odd_out_), lines_);
+    first_->run(bytes_of(arrays.in), bytes_of(arrays.*odd_in_), bytes_of(arrays.out), bytes_of(arrays.*odd_out_),
+                lines_);
   }
 
  private:
@@ -150,8 +151,6 @@ class Small final : public Step {
     Index count;
     Pass pass;
   };
-
-  static Byte* at(const Arrays& arrays, void* Arrays::*array) { return static_cast<Byte*>(arrays.*array); }
 
   void add_sweep(const Problem& problem, const Dim& axis, const Kernels& kernels, Index vectors) {
     const Index vector = kernels.real_lanes * scalar_bytes(problem.precision());
@@ -167,7 +166,7 @@ class Small final : public Step {
 
   [[gnu::noinline]] void run_in_scratch(const Arrays& arrays, Byte* work) const {
     Byte* spare = work + spare_at_;
-    first_->run(at(arrays, &Arrays::in), at(arrays, odd_in_), work, work, lines_);
+    first_->run(bytes_of(arrays.in), bytes_of(arrays.*odd_in_), work, work, lines_);
     for (const Sweep& sweep : sweeps_) {
       sweep.kernel(sweep.pass, work, spare, sweep.count);
       std::swap(work, spare);
@@ -176,7 +175,7 @@ class Small final : public Step {
       middle_->run(work, work, spare, spare, lines_);
       work = spare;
     }
-    last_->run(work, work, at(arrays, &Arrays::out), at(arrays, odd_out_), lines_);
+    last_->run(work, work, bytes_of(arrays.out), bytes_of(arrays.*odd_out_), lines_);
   }
 
   Index lines_;

@@ -60,7 +60,7 @@ StepPtr reduce(const Problem& problem, const Setting& outer) {
   }
   if (buffered) {
     if (StepPtr step = plan_square_transpose(problem, setting)) return step;
-    if (StepPtr step = plan_split_rows(problem, setting)) return step;
+
     return plan_buffered(problem, setting);
   }
 
@@ -94,6 +94,7 @@ StepPtr plan_step(const Problem& problem, const Setting& setting) {
   };
   offer_small(problem, setting, offers);
   offer_planes(problem, setting, offers);
+  offer_split_lines(problem, setting, offers);
   // Threads that must hand the data to each other may lose more than they gain.
   if (setting.whole && data_bytes(problem) <= 2 * second_cache_bytes()) {
     for (int threads = threads_worth_using(setting.threads, data_bytes(problem), problem.precision()); threads > 1;)

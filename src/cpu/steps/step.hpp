@@ -56,6 +56,7 @@ struct StepOffer {
 using StepOffers = std::vector<StepOffer>;
 
 void offer_small(const Problem& problem, const Setting& setting, StepOffers& offers);
+void offer_split_lines(const Problem& problem, const Setting& setting, StepOffers& offers);
 void offer_planes(const Problem& problem, const Setting& setting, StepOffers& offers);
 
 // The reductions, one a file. Those that can decline return null.
@@ -65,7 +66,7 @@ StepPtr plan_buffered(const Problem& problem, const Setting& setting);
 StepPtr plan_axes(const Problem& problem, const Setting& setting);
 StepPtr plan_c2r_in_output(const Problem& problem, const Setting& setting);
 StepPtr plan_line_loop(const Problem& problem, const Setting& setting);
-StepPtr plan_split_rows(const Problem& problem, const Setting& setting);
+
 StepPtr plan_square_transpose(const Problem& problem, const Setting& setting);
 
 // Copies elements out of place.
@@ -78,6 +79,8 @@ StepPtr plan_nothing(double cost = 0);
 // Gives `stride` the values of a compact array whose axes are in the same order in memory as those of `model`, except
 // that the innermost loop may come first. Returns the array's size in bytes.
 Index pack_like(ProblemSpec& spec, Index Dim::*stride, Index Dim::*model, bool complex, bool batch_in_lanes = false);
+
+inline Byte* bytes_of(void* array) { return static_cast<Byte*>(array); }
 
 inline void* offset(void* pointer, Index bytes) { return pointer ? static_cast<Byte*>(pointer) + bytes : nullptr; }
 

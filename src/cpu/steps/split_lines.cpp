@@ -1,0 +1,106 @@
+// Lines of split arrays that fit the first cache, for which a copy on each side would add half to the time.
+#include "base/text.hpp"
+#include "cpu/caches.hpp"
+#include "cpu/lines/real_whole.hpp"
+#include "cpu/lines/row_fft.hpp"
+#include "cpu/lines/whole_fft.hpp"
+#include "cpu/steps/step.hpp"
+
+namespace fftlift::cpu {
+namespace {
+
+class SplitWhole final : public Step {
+ public:
+  SplitWhole(const LineSpec& spec, const Kernels& kernels)
+      : Step("split"),
+        whole_(adopt(std::make_unique<WholeFft>(spec, kernels))),
+        pass_(whole_->pass()),
+        kernel_((*kernels.wholes)[spec.n].split),
+        count_(spec.count) {}
+
+  void run(const Arrays& arrays, Byte* /*scratch*/) const override {
+    kernel_(pass_, bytes_of(arrays.in), bytes_of(arrays.in_imag), bytes_of(arrays.out), bytes_of(arrays.out_imag),
+            count_);
+  }
+
+ private:
+  std::unique_ptr<WholeFft> whole_;
+  Pass pass_;
+  SplitKernel kernel_;
+  Index count_;
+};
+
+class SplitRows final : public Step {
+ public:
+  SplitRows(const LineSpec& spec, const Offer& offer)
+      : Step("split"), rows_(adopt(offer.build())), count_(spec.count) {}
+
+  void run(const Arrays& arrays, Byte* scratch) const override {
+    static_cast<const RowFft&>(*rows_).run_split(arrays, count_, scratch);
+  }
+
+ private:
+  std::unique_ptr<Lines> rows_;
+  Index count_;
+};
+
+class SplitRealWhole final : public Step {
+ public:
+  explicit SplitRealWhole(const LineSpec& spec)
+      : Step(formatted("split real whole {}", spec.n)),
+        whole_(real_whole_of(spec)),
+        kernel_(real_whole_kernel(spec, *spec.kernels.back())),
+        count_(spec.count),
+        forward_(spec.kind == Kind::r2c) {}
+
+  void run(const Arrays& arrays, Byte* /*scratch*/) const override {
+    kernel_(whole_, bytes_of(arrays.in), bytes_of(arrays.out), count_,
+            forward_ ? bytes_between(arrays.out, arrays.out_imag) : bytes_between(arrays.in, arrays.in_imag));
+  }
+
+ private:
+  RealWhole whole_;
+  RealWholeKernel kernel_;
+  Index count_;
+  bool forward_;
+};
+
+void offer_complex(const LineSpec& spec, StepOffers& offers) {
+  const auto count = static_cast<double>(spec.count);
+  const bool adjacent = spec.in.point == spec.real_bytes() && spec.out.point == spec.real_bytes();
+  for (const Kernels* kernels : spec.kernels) {
+    if (spec.n > kMostWholePoints || !(*kernels->wholes)[spec.n].split || (kernels->lanes > 1 && !adjacent)) continue;
+    const double each = 1.2 * whole_cost(spec, *kernels) + (kernels->lanes == 1 ? static_cast<double>(spec.n) : 0);
+    offers.push_back({each * count, [spec, kernels] { return std::make_unique<SplitWhole>(spec, *kernels); }});
+  }
+  if (!adjacent) return;
+  Offers rows;
+  offer_row_ffts(spec, rows);
+  if (rows.empty()) return;
+  const Offer& best = *std::ranges::min_element(rows, {}, &Offer::cost);
+  offers.push_back({best.cost * count, [spec, best] { return std::make_unique<SplitRows>(spec, best); }});
+}
+
+}  // namespace
+
+void offer_split_lines(const Problem& problem, const Setting& setting, StepOffers& offers) {
+  if (!problem.split() || problem.axes().size() != 1 || problem.loops().size() > 1) return;
+  if (data_bytes(problem) > kFirstCacheBytes || !entries_are_independent(problem)) return;
+  const Dim& axis = problem.axes()[0];
+  const Dim batch = problem.loops().empty() ? Dim{} : problem.loops()[0];
+  const Index real = scalar_bytes(problem.precision());
+  const LineSpec spec{.kernels = kernels_for(problem.precision(), setting.simd),
+                      .precision = problem.precision(),
+                      .kind = problem.kind(),
+                      .n = axis.n,
+                      .count = batch.n,
+                      .in = {axis.in * real, batch.in * real},
+                      .out = {axis.out * real, batch.out * real},
+                      .split = true};
+  if (spec.kind == Kind::c2c) return offer_complex(spec, offers);
+  if (!real_whole_kernel(spec, *spec.kernels.back())) return;
+  offers.push_back({real_whole_cost(spec) * static_cast<double>(spec.count),
+                    [spec] { return std::make_unique<SplitRealWhole>(spec); }});
+}
+
+}  // namespace fftlift::cpu
