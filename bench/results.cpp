@@ -17,7 +17,7 @@ std::string factors_of(const Problem& problem) {
     // DCT-I and DST-I are DFTs of a neighbouring size.
     const Index length = axis.n + (axis.r2r == R2rKind::rodft00 ? 1 : 0) - (axis.r2r == R2rKind::redft00 ? 1 : 0);
     powers_of_two = powers_of_two && std::has_single_bit(static_cast<std::size_t>(length));
-    if (has_factor_above(length, 7)) return "prime";
+    if (!is_smooth(length, 7)) return "prime";
   }
   return powers_of_two ? "pow2" : "smooth";
 }

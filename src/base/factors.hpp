@@ -6,11 +6,12 @@
 
 namespace fftlift {
 
-constexpr bool has_factor_above(Index n, Index limit) {
-  for (Index factor = 2; factor <= limit && n > 1; ++factor) {
+// Whether no prime factor is above `largest`.
+constexpr bool is_smooth(Index n, Index largest) {
+  for (Index factor = 2; factor <= largest && n > largest; factor += factor == 2 ? 1 : 2) {
     while (n % factor == 0) n /= factor;
   }
-  return n > 1;
+  return n <= largest;
 }
 
 // The largest factor of n that is at most its square root.

@@ -115,7 +115,7 @@ Index product_inputs(const Problem& line) {
 bool can_multiply(const Problem& line, Index vectors, const Kernels& kernels) {
   if (vectors > kMostProductVectors || !kernels.matrices->products[vectors]) return false;
   // An FFT with a large butterfly has long sums too.
-  const bool long_sums = 4 * vectors < kernels.registers || has_factor_above(line.points(), 13);
+  const bool long_sums = 4 * vectors < kernels.registers || !is_smooth(line.points(), 13);
   return product_inputs(line) <= (long_sums ? kMostProductInputs : kMostPairedSources);
 }
 

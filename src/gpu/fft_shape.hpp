@@ -32,6 +32,6 @@ struct FftShape {
 };
 
 // Whether cuFFT turns a transform of this size into a padded convolution, with more time and memory.
-constexpr bool needs_convolution(Index n) { return has_factor_above(n, 127); }
+constexpr bool needs_convolution(Index n) { return !is_smooth(n, 127); }
 
 }  // namespace fftlift::gpu

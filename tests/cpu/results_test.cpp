@@ -41,7 +41,8 @@ TEST_CASE("every short complex size is right in every variant") {
       const char* direction = n % 3 == 0 ? ":backward" : "";
       require_right_every_way(parse_problem(formatted("{}:c2c:{}{}", precision, n, direction)), {1});
       require_right_every_way(parse_problem(formatted("{}:c2c:{}/3/2:backward", precision, n)), {1});
-      if (n % 8 == 0) require_right_every_way(parse_problem(formatted("{}:c2c:{}:batch=3:split", precision, n)), {1});
+      if (n % 8 == 0 || n < 16)
+        require_right_every_way(parse_problem(formatted("{}:c2c:{}:batch=3:split", precision, n)), {1});
       if (n > 40) continue;
       require_right_every_way(parse_problem(formatted("{}:c2c:{}:batch=11{}:inplace", precision, n, direction)), {1});
       require_right_every_way(parse_problem(formatted("{0}:c2c:{1}/19/19:batch=19/1/1:inplace", precision, n)), {1});
@@ -73,15 +74,31 @@ TEST_CASE("every small plane is right") {
 
 TEST_CASE("every short real size is right in every variant") {
   for (const char* precision : {"f32", "f64", "long"}) {
-    for (const char* kind : {"r2c", "c2r", "r2hc", "hc2r", "dht", "redft00", "redft01", "redft10", "redft11", "rodft00",
-                             "rodft01", "rodft10", "rodft11"}) {
-      for (int n = 2; n <= 81; n += n < 40 ? 1 : 3) {
+    for (const std::string_view kind : {"r2c", "c2r", "r2hc", "hc2r", "dht", "redft00", "redft01", "redft10", "redft11",
+                                        "rodft00", "rodft01", "rodft10", "rodft11"}) {
+      for (int n = 2; n <= 81; n += n < 66 ? 1 : 3) {
         require_right_every_way(parse_problem(formatted("{}:{}:{}", precision, kind, n)), {1});
+        if (kind == "r2c" || kind == "c2r")
+          require_right_every_way(parse_problem(formatted("{}:{}:{}:batch=3:split", precision, kind, n)), {1});
         if (n <= 18)
           require_right_every_way(parse_problem(formatted("{}:{}:{}/19/19:batch=19/1/1", precision, kind, n)), {1});
       }
     }
   }
+}
+
+TEST_CASE("real primes are right in every variant") {
+  for (const char* precision : {"f32", "f64", "long"}) {
+    for (const int n : {83, 101, 107, 257, 1019, 4099}) {
+      for (const char* kind : {"r2c", "c2r", "hc2r"})
+        require_right_every_way(parse_problem(formatted("{}:{}:{}:batch=2:inplace", precision, kind, n)), {1});
+    }
+  }
+}
+
+TEST_CASE("small problems are right in every variant") {
+  for (int seed = 0; seed < 1500; ++seed)
+    require_right_every_way(random_problem(seed, static_cast<Precision>(seed % 2), 20 + seed % 300), {1});
 }
 
 TEST_CASE("large problems are right in every variant") {

@@ -19,7 +19,14 @@ struct OneComplex {
   }
   static OneComplex gather(const Byte* from, Index /*stride*/) { return load(from); }
   static OneComplex broadcast(const Byte* from) { return load(from); }
-  void store(Byte* to) const { store_parts<OneReal>({{re}, {im}}, to); }
+  static OneComplex load_split(const Byte* real, const Byte* imag) {
+    return {OneReal::load(real).value, OneReal::load(imag).value};
+  }
+  void store(Byte* to) const { store_split(to, to + kRealBytes); }
+  void store_split(Byte* real, Byte* imag) const {
+    OneReal{re}.store(real);
+    OneReal{im}.store(imag);
+  }
   void scatter(Byte* to, Index /*stride*/) const { store(to); }
 
   OneComplex operator+(OneComplex other) const { return {re + other.re, im + other.im}; }
@@ -74,6 +81,7 @@ struct Complexes {
     hn::StoreU(hn::LowerHalf(half, both), half, reinterpret_cast<Real*>(real));
     hn::StoreU(hn::UpperHalf(half, both), half, reinterpret_cast<Real*>(imag));
   }
+  Pair<Real> first() const { return {parts.raw[0], parts.raw[1]}; }
   void store(Byte* to) const { parts.store(to); }
   void scatter(Byte* to, Index stride) const { scatter(Tag(), parts.vector(), to, stride); }
 

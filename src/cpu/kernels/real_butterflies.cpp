@@ -72,11 +72,14 @@ FFTLIFT_INLINE void for_each_line(const RealWhole& whole, const Byte* in, Byte* 
 template <int N>
 FFTLIFT_KERNEL void forward(const RealWhole& whole, const Byte* lines, Byte* spectra, Index count, Index imag) {
   for_each_line(whole, lines, spectra, count, [&](const Byte* in, Byte* out, Index point) {
-    Bins bins[N];
-    butterfly<N>([&](int j) { return Bins{Vector::load(in + j * point), {}}; }, [&](int k, Bins z) { bins[k] = z; });
     const Spectrum<N, Byte*> spectrum(whole, out, imag);
-    FFTLIFT_UNROLL
-    for (int k = 0; k <= N / 2; ++k) spectrum.store(k, bins[k]);
+    butterfly<N>(
+        [&](int j) {
+          return Bins{Vector::load(in + j * point), {}};
+        },
+        [&](int k, Bins z) {
+          if (2 * k <= N) spectrum.store(k, z);
+        });
   });
 }
 
@@ -84,10 +87,10 @@ template <int N>
 FFTLIFT_KERNEL void backward(const RealWhole& whole, const Byte* spectra, Byte* lines, Index count, Index imag) {
   for_each_line(whole, spectra, lines, count, [&](const Byte* in, Byte* out, Index point) {
     const Spectrum<N, const Byte*> spectrum(whole, in, imag);
-    Bins bins[N / 2 + 1];
-    FFTLIFT_UNROLL
-    for (int k = 0; k <= N / 2; ++k) bins[k] = spectrum.load(k);
-    const auto conjugate_bin = [&](int k) { return 2 * k < N ? Bins{bins[k].re, Vector{} - bins[k].im} : bins[N - k]; };
+    const auto conjugate_bin = [&](int k) {
+      const Bins z = spectrum.load(2 * k < N ? k : N - k);
+      return 2 * k < N ? Bins{z.re, Vector{} - z.im} : z;
+    };
     butterfly<N>(conjugate_bin, [&](int j, Bins z) { z.re.store(out + j * point); });
   });
 }
@@ -115,8 +118,7 @@ FFTLIFT_KERNEL void packed_forward(const RealWhole& whole, const Byte* lines, By
                      [&](int k, Z z) { bins[k] = z; });
     exchange_bins<N, false>(bins);
     const Spectrum<N, Byte*> spectrum(whole, out, imag);
-    const Real even_sum = bins[0].parts.raw[0];
-    const Real odd_sum = bins[0].parts.raw[1];
+    const auto [even_sum, odd_sum] = bins[0].first();
     spectrum.store(0, {Vector::broadcast(even_sum + odd_sum), {}});
     spectrum.store(N / 2, {Vector::broadcast(even_sum - odd_sum), {}});
     FFTLIFT_UNROLL
@@ -195,6 +197,8 @@ constexpr RealButterflies real_butterflies() {
     kernels = {packed_forward<N>, packed_backward<N>, true};
   } else if constexpr (N < 20 && N != 18) {
     kernels = {forward<N>, backward<N>};
+    // Without vectors only the operations count, and the compiler prunes too few from a backward butterfly.
+    if constexpr (!FFTLIFT_VECTORS && N % 2 == 0 && N >= 12) kernels.backward = packed_backward<N>;
   }
   // With vectors at hand, a complex FFT of the full size is faster.
   if constexpr (N % 2 == 1 && N <= 13 && sizeof(Real) > sizeof(double)) {

@@ -68,7 +68,7 @@ class Bluestein final : public Lines {
 
   // The conjugate of the conjugate chirp's spectrum, which by symmetry is the chirp's own.
   Table make_filter(const std::vector<Index>& squares) const {
-    Table filter = filter_spectrum(spec_, *fft_, size_, 2 * spec_.n, [&](Index j) {
+    Table filter = filter_spectrum(spec_, *fft_, {size_, 2 * spec_.n}, [&](Index j) {
       const Index k = std::min(j, size_ - j);
       return k < spec_.n ? squares[k] : -1;
     });
@@ -100,11 +100,8 @@ void offer_bluestein(const LineSpec& spec, Offers& offers) {
   if (!spec.is_rows() || is_smooth(spec.n, 31)) return;
   const Kernels& kernels = spec.kernels_for_complex(spec.n);
   const LineSide row{spec.complex_bytes(), 0};
-  const Index least = 2 * spec.n - 2;  // the chirp's two ends are equal, and may share a place
-  const auto power_of_two = static_cast<Index>(std::bit_ceil<std::size_t>(least));
-  for (const Index odd : {1, 3, 5, 7, 9, 15}) {
-    const Index size = odd * static_cast<Index>(std::bit_ceil<std::size_t>(ceil_div(least, odd)));
-    if (size > power_of_two) continue;
+  // The chirp's two ends are equal, and may share a place.
+  for (const Index size : padded_sizes(2 * spec.n - 2)) {
     const Offer fft = offers_for(spec.part(Kind::c2c, size, 1, row, row))[0];
     const double products = stream_cost(spec, kernels, 2 * size, 5) + 2.5 * stream_cost(spec, kernels, 2 * spec.n, 5);
     offers.push_back({2 * fft.cost + shared_cost(spec, 1.2 * products, 2 * size, 3) + 12 * kCallCost,

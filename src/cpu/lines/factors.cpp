@@ -1,6 +1,7 @@
 #include "cpu/lines/factors.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/text.hpp"
 
@@ -58,11 +59,14 @@ std::vector<Index> divisors(Index n) {
   return all;
 }
 
-bool is_smooth(Index n, Index largest) {
-  for (Index factor = 2; factor <= largest && n > largest; factor += factor == 2 ? 1 : 2) {
-    while (n % factor == 0) n /= factor;
+std::vector<Index> padded_sizes(Index least) {
+  const auto power_of_two = [](Index n) { return static_cast<Index>(std::bit_ceil<std::size_t>(n)); };
+  std::vector<Index> sizes;
+  for (const Index odd : {1, 3, 5, 7, 9, 15}) {
+    const Index size = odd * power_of_two(ceil_div(least, odd));
+    if (size <= power_of_two(least)) sizes.push_back(size);
   }
-  return n <= largest;
+  return sizes;
 }
 
 Index Radices::product(int passes) const {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/factors.hpp"
 #include "base/function_ref.hpp"
 #include "cpu/kernels/kernels.hpp"
 
@@ -17,8 +18,8 @@ std::vector<Index> prime_factors(Index n);
 // Smallest first.
 std::vector<Index> divisors(Index n);
 
-// Whether no prime factor is above `largest`.
-bool is_smooth(Index n, Index largest);
+// Sizes from `least` up to a power of two that are quick to transform. They are even.
+std::vector<Index> padded_sizes(Index least);
 
 // The radices of an FFT's passes, first pass first.
 struct Radices {

@@ -15,37 +15,42 @@ Precision working_precision(Precision precision, Index size) {
 
 }  // namespace
 
-Table filter_spectrum(const LineSpec& spec, const Lines& fft, Index size, Index period,
+Table filter_spectrum(const LineSpec& spec, const Lines& fft, const Filter& filter,
                       FunctionRef<Index(Index)> exponent) {
-  const Precision precision = working_precision(spec.precision, size);
+  const bool complex = spec.kind == Kind::c2c;
+  const Precision precision = working_precision(spec.precision, filter.size);
+  const Index real = scalar_bytes(precision);
   std::unique_ptr<Lines> wider;
   if (precision != spec.precision) {
-    const LineSide row{2 * scalar_bytes(precision), 0};
     wider = offers_for({.kernels = kernels_for(precision, options().simd),
                         .precision = precision,
-                        .n = size,
-                        .in = row,
-                        .out = row})[0]
+                        .kind = complex ? Kind::c2c : Kind::r2c,
+                        .n = filter.size,
+                        .in = {complex ? 2 * real : real, 0},
+                        .out = {2 * real, 0}})[0]
                 .build();
   }
   const Lines& chosen = wider ? *wider : fft;
-  Table signal = complex_table(precision, size, [&]<class T>(Pair<T>* points) {
-    const Roots<T> root(period);
-    for (Index j = 0; j < size; ++j) {
+  const Index bins = complex ? filter.size : filter.size / 2 + 1;
+  Table signal = complex_table(precision, bins, [&]<class T>(Pair<T>* points) {
+    const Roots<T> root(filter.period);
+    for (Index j = 0; j < filter.size; ++j) {
       const Index e = exponent(j);
-      points[j] = e < 0 ? Pair<T>{} : root(spec.backward && e > 0 ? period - e : e);
+      const Pair<T> w = e < 0 ? Pair<T>{} : root(spec.backward && e > 0 ? filter.period - e : e);
+      complex ? void(points[j] = w) : void(reinterpret_cast<T*>(points)[j] = w.re + w.im);
     }
   });
   const Table spectrum(signal.bytes());
   chosen.run(signal.data(), spectrum.data(), 1, make_host_buffer(chosen.scratch_bytes()).get());
-  Table filter = wider ? Table(size * spec.complex_bytes()) : std::move(signal);
+
+  Table result = wider ? Table(bins * spec.complex_bytes()) : std::move(signal);
   with_scalar(precision, [&]<class Wide>(Wide) {
     with_scalar(spec.precision, [&]<class T>(T) {
-      for (Index i = 0; i < 2 * size; ++i)
-        filter.as<T>()[i] = static_cast<T>(spectrum.as<Wide>()[i] / static_cast<Wide>(size));
+      for (Index i = 0; i < 2 * bins; ++i)
+        result.as<T>()[i] = static_cast<T>(spectrum.as<Wide>()[i] / static_cast<Wide>(filter.divisor));
     });
   });
-  return filter;
+  return result;
 }
 
 }  // namespace fftlift::cpu

@@ -47,12 +47,14 @@ Offers unstaged_offers_for(const LineSpec& spec) {
   } else if (spec.kind == Kind::r2r) {
     offer_real_whole(spec, offers);
     offer_r2r(spec, offers);
+    offer_halfcomplex(spec, offers);
     offer_type1_split(spec, offers);
   } else {
     offer_real_whole(spec, offers);
     offer_real_rows(spec, offers);
     offer_real_decimation(spec, offers);
     offer_real_copies(spec, offers);
+    offer_real_rader(spec, offers);
   }
   keep_promising(offers);
   return offers;

@@ -84,6 +84,8 @@ void offer_real_whole(const LineSpec& spec, Offers& offers);
 void offer_real_decimation(const LineSpec& spec, Offers& offers);
 void offer_real_rows(const LineSpec& spec, Offers& offers);
 void offer_real_copies(const LineSpec& spec, Offers& offers);
+void offer_real_rader(const LineSpec& spec, Offers& offers);
+void offer_halfcomplex(const LineSpec& spec, Offers& offers);
 void offer_r2r(const LineSpec& spec, Offers& offers);
 void offer_type1_split(const LineSpec& spec, Offers& offers);
 void offer_matrices(const LineSpec& spec, Offers& offers);

@@ -3,30 +3,11 @@
 #include "base/text.hpp"
 #include "cpu/lines/costs.hpp"
 #include "cpu/lines/filter.hpp"
+#include "cpu/lines/generator.hpp"
 #include "cpu/team.hpp"
 
 namespace fftlift::cpu {
 namespace {
-
-// Past this, the permutations' cache misses cost more than Bluestein's longer FFTs.
-constexpr Index kMostPoints = Index{1} << 22;
-constexpr Index kIndexBytes = sizeof(std::uint32_t);
-
-Index power(Index base, Index exponent, Index modulus) {
-  Index result = 1;
-  for (; exponent > 0; exponent /= 2, base = base * base % modulus) {
-    if (exponent % 2 == 1) result = result * base % modulus;
-  }
-  return result;
-}
-
-Index generator_of(Index prime) {
-  const std::vector<Index> factors = prime_factors(prime - 1);
-  for (Index candidate = 2;; ++candidate) {
-    const auto shortens_cycle = [&](Index factor) { return power(candidate, (prime - 1) / factor, prime) == 1; };
-    if (std::ranges::none_of(factors, shortens_cycle)) return candidate;
-  }
-}
 
 class Rader final : public Lines {
  public:
@@ -39,18 +20,12 @@ class Rader final : public Lines {
         team_(spec.threads, 0),
         signal_at_(reserve(size_ * spec.complex_bytes())),
         spectrum_at_(reserve(size_ * spec.complex_bytes())) {
-    Table order(2 * size_ * kIndexBytes);
-    auto* powers = order.as<std::uint32_t>();
-    const Index generator = generator_of(spec.n);
-    for (Index q = 0, value = 1; q < size_; ++q, value = value * generator % spec.n) {
-      powers[q] = static_cast<std::uint32_t>(value);
-      powers[size_ + value - 1] = static_cast<std::uint32_t>(q);
-    }
-    powers_ = powers;
-    logarithms_ = powers + size_;
+    Table order = powers_and_logarithms(spec.n);
+    powers_ = order.as<std::uint32_t>();
+    logarithms_ = powers_ + size_;
     keep(std::move(order));
-    filter_ = keep(
-        filter_spectrum(spec, *fft_, size_, spec.n, [&](Index q) -> Index { return powers[q == 0 ? 0 : size_ - q]; }));
+    filter_ = keep(filter_spectrum(spec, *fft_, {size_, spec.n},
+                                   [&](Index q) -> Index { return powers_[q == 0 ? 0 : size_ - q]; }));
   }
 
   void run(const Byte* in, Byte* out, Index count, Byte* scratch) const override {
@@ -100,8 +75,7 @@ class Rader final : public Lines {
 
 void offer_rader(const LineSpec& spec, Offers& offers) {
   const Index size = spec.n - 1;
-  if (!spec.is_rows() || spec.n < 17 || spec.n > kMostPoints || !is_smooth(size, kLargestRadix)) return;
-  if (prime_factors(spec.n).size() > 1) return;
+  if (!spec.is_rows() || !is_smooth(size, kLargestRadix) || !suits_rader(spec.n)) return;
   const LineSide row{spec.complex_bytes(), 0};
   const double products = stream_cost(spec, spec.kernels_for_complex(size), 2 * size, 4);
   const double permutations = 1.5 * stream_cost(spec, *spec.kernels.back(), 2 * size, 1.5);

@@ -1,0 +1,131 @@
+// r2c and c2r of a prime size as one real correlation, in half the work of a complex one. In the order of a generator's
+// powers, the Hartley transform without its first row and column has one value along each antidiagonal, and the
+// spectrum is its even and odd parts. Where n - 1 factors badly, the correlation is padded.
+#include "base/text.hpp"
+#include "cpu/lines/costs.hpp"
+#include "cpu/lines/filter.hpp"
+#include "cpu/lines/generator.hpp"
+
+#include "cpu/team.hpp"
+
+namespace fftlift::cpu {
+namespace {
+
+class RealRader final : public Lines {
+ public:
+  RealRader(const LineSpec& spec, Index size, const Offer& forward, const Offer& backward)
+      : Lines(formatted("real Rader {}", spec.n)),
+        spec_(spec),
+        size_(size),
+        kernels_(&spec.kernels_for_complex(size / 2)),
+        forward_(adopt(forward.build())),
+        backward_(adopt(backward.build())),
+        team_(spec.threads, 0),
+        signal_at_(reserve(size * spec.real_bytes())),
+        spectrum_at_(reserve((size / 2 + 1) * spec.complex_bytes())) {
+    Table order = powers_and_logarithms(spec.n);
+    powers_ = order.as<std::uint32_t>();
+    logarithms_ = powers_ + spec.n - 1;
+    keep(std::move(order));
+    filter_ = keep(make_filter());
+  }
+
+  void run(const Byte* in, Byte* out, Index count, Byte* scratch) const override {
+    with_scalar(spec_.precision, [&]<class T>(T) {
+      for (; count > 0; --count, in += spec_.in.line, out += spec_.out.line)
+        transform(reinterpret_cast<const T*>(in), reinterpret_cast<T*>(out), scratch);
+    });
+  }
+
+ private:
+  // Of the Hartley kernel in the order of the powers, over and over. An r2c takes half of each part.
+  Table make_filter() const {
+    return filter_spectrum(spec_, *forward_, {size_, spec_.n, spec_.kind == Kind::r2c ? 2 * size_ : size_},
+                           [&](Index q) -> Index { return powers_[q % (spec_.n - 1)]; });
+  }
+
+  // Calls body(k, place of point k, place of point n - k) for k from 1 to n / 2.
+  template <class Body>
+  void for_each_pair(const Body& body) const {
+    team_.run_ranges(spec_.n / 2, [body, near = logarithms_, far = logarithms_ + spec_.n - 2](Index begin, Index end) {
+      _Pragma("GCC unroll 2") for (Index i = begin; i < end; ++i) body(i + 1, near[i], far[-i]);
+    });
+  }
+
+  template <class T>
+  void permute(const T* in, const std::uint32_t* sources, T* out) const {
+    team_.run_ranges(spec_.n - 1, [=](Index begin, Index end) {
+      _Pragma("GCC unroll 4") for (Index i = begin; i < end; ++i) std::memcpy(out + i, in + sources[i], sizeof(T));
+    });
+  }
+
+  template <class T>
+  void transform(const T* in, T* out, Byte* scratch) const {
+    const Index n = spec_.n;
+    const bool r2c = spec_.kind == Kind::r2c;
+    T* signal = reinterpret_cast<T*>(scratch + signal_at_);
+    T* spectrum = reinterpret_cast<T*>(scratch + spectrum_at_);
+    if (r2c) {
+      permute(in, powers_, signal);
+    } else {
+      for_each_pair([=](Index k, Index near, Index far) {
+        const Pair<T> bin{in[2 * k], in[2 * k + 1]};
+        signal[near] = bin.re + bin.im;
+        signal[far] = bin.re - bin.im;
+      });
+    }
+    std::memset(signal + n - 1, 0, (size_ - n + 1) * sizeof(T));
+
+    const T first = in[0];
+    forward_->run(scratch + signal_at_, scratch + spectrum_at_, 1, child_scratch(scratch));
+    out[0] = first + spectrum[0];
+    team_.run_ranges(size_ / 2 + 1, [&](Index begin, Index end) {
+      Byte* bins = scratch + spectrum_at_ + begin * spec_.complex_bytes();
+      kernels_->multiply_conjugate(bins, filter_ + begin * spec_.complex_bytes(), bins, end - begin);
+    });
+    // Point 0 goes into every other output by way of the correlation's bin 0.
+    spectrum[0] += r2c ? first / 2 : first;
+    backward_->run(scratch + spectrum_at_, scratch + signal_at_, 1, child_scratch(scratch));
+
+    if (r2c) {
+      out[1] = 0;
+      for_each_pair([=](Index k, Index near, Index far) {
+        const Pair<T> parts{signal[near], signal[far]};
+        out[2 * k] = parts.re + parts.im;
+        out[2 * k + 1] = parts.re - parts.im;
+      });
+    } else {
+      permute(signal, logarithms_, out + 1);
+    }
+  }
+
+  LineSpec spec_;
+  Index size_;
+  const Kernels* kernels_;
+  std::unique_ptr<Lines> forward_, backward_;
+  Team team_;
+  Index signal_at_, spectrum_at_;
+  const std::uint32_t* powers_;
+  const std::uint32_t* logarithms_;
+  const Byte* filter_;
+};
+
+}  // namespace
+
+void offer_real_rader(const LineSpec& spec, Offers& offers) {
+  if (!spec.is_rows() || !suits_rader(spec.n)) return;
+  std::vector<Index> sizes = padded_sizes(2 * spec.n - 2);
+  if (is_smooth(spec.n - 1, kLargestRadix)) sizes.push_back(spec.n - 1);
+  const LineSide reals{spec.real_bytes(), 0};
+  const LineSide bins{spec.complex_bytes(), 0};
+  for (const Index size : sizes) {
+    const Offer forward = offers_for(spec.part(Kind::r2c, size, 1, reals, bins))[0];
+    const Offer backward = offers_for(spec.part(Kind::c2r, size, 1, bins, reals))[0];
+    const double around = stream_cost(spec, spec.kernels_for_complex(size / 2), size, 4) +
+                          2 * stream_cost(spec, *spec.kernels.back(), 2 * spec.n, 1.5);
+    offers.push_back({forward.cost + backward.cost + shared_cost(spec, around, size, 3) + 9 * kCallCost,
+                      [=] { return std::make_unique<RealRader>(spec, size, forward, backward); }});
+  }
+}
+
+}  // namespace fftlift::cpu
