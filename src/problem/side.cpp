@@ -49,6 +49,10 @@ bool Side::is_disjoint() const {
   return true;
 }
 
+bool Side::has_gaps() const {
+  return std::ranges::none_of(extents, [&](const Extent& extent) { return std::abs(extent.stride) == width; });
+}
+
 Side input_side(const Problem& problem) { return make_side(problem, problem.complex_in(), &Dim::in); }
 Side output_side(const Problem& problem) { return make_side(problem, problem.complex_out(), &Dim::out); }
 

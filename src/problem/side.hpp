@@ -29,6 +29,9 @@ struct Side {
 
   // True only if no two elements share an address.
   bool is_disjoint() const;
+
+  // Whether no two elements are neighbours.
+  bool has_gaps() const;
 };
 
 Side input_side(const Problem& problem);

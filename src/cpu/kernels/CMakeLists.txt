@@ -27,6 +27,11 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(baseline -mssse3)
   set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mno-avx256-split-unaligned-load -mno-avx256-split-unaligned-store)
   set(avx512 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # It would copy vectors in halves, and the next load of a whole one would stall.
+    list(APPEND avx2 -mmove-max=256 -mstore-max=256)
+    list(APPEND avx512 -mmove-max=512 -mstore-max=512)
+  endif()
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   # Highway marks its NEON functions so. The kernels use none of those instructions.
   set(baseline -march=armv8-a+crypto)

@@ -52,11 +52,10 @@ struct Spectrum {
     return {z.re, is_real(k) ? Vector{} : z.im};
   }
 
-  void store(int k, Bins z) const {
-    if (is_real(k)) z.im = Vector{};
-    if (is_zipped()) return store_parts<Vector>({z.re, z.im}, real(k));
-    z.re.store(real(k));
-    if (!is_real(k) || !halfcomplex) z.im.store(imag(k));
+  void store(int k, Vector re, Vector im) const {
+    if (is_zipped()) return store_parts<Vector>({re, is_real(k) ? Vector{} : im}, real(k));
+    re.store(real(k));
+    if (!is_real(k) || !halfcomplex) (is_real(k) ? Vector{} : im).store(imag(k));
   }
 };
 
@@ -78,7 +77,7 @@ FFTLIFT_KERNEL void forward(const RealWhole& whole, const Byte* lines, Byte* spe
           return Bins{Vector::load(in + j * point), {}};
         },
         [&](int k, Bins z) {
-          if (2 * k <= N) spectrum.store(k, z);
+          if (2 * k <= N) spectrum.store(k, z.re, z.im);
         });
   });
 }
@@ -119,8 +118,8 @@ FFTLIFT_KERNEL void packed_forward(const RealWhole& whole, const Byte* lines, By
     exchange_bins<N, false>(bins);
     const Spectrum<N, Byte*> spectrum(whole, out, imag);
     const auto [even_sum, odd_sum] = bins[0].first();
-    spectrum.store(0, {Vector::broadcast(even_sum + odd_sum), {}});
-    spectrum.store(N / 2, {Vector::broadcast(even_sum - odd_sum), {}});
+    spectrum.store(0, Vector::broadcast(even_sum + odd_sum), {});
+    spectrum.store(N / 2, Vector::broadcast(even_sum - odd_sum), {});
     FFTLIFT_UNROLL
     for (int k = 1; k < N / 2; ++k) bins[k].store_split(spectrum.real(k), spectrum.imag(k));
   });

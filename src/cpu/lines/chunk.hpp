@@ -18,7 +18,8 @@ struct Chunk {
     Index lines = kChunkBytes / line_bytes;
     // Where a side has adjacent lines, a chunk takes whole cache lines of them, and more of those if they fit.
     const Index element = std::min(spec.in_element(), spec.out_element());
-    const bool adjacent = columns || spec.in.line == spec.in_element() || spec.out.line == spec.out_element();
+    const auto is_near = [](LineSide side) { return side.line != 0 && std::abs(side.line) < kCacheLine; };
+    const bool adjacent = columns || is_near(spec.in) || is_near(spec.out);
     Index unit = adjacent ? (spec.distant ? 4 : 2) * kCacheLine / element : 1;
     while (unit * element > kCacheLine && unit * line_bytes > second_cache_bytes() / 4) unit /= 2;
     while (unit > 1 && unit * line_bytes > 16 * second_cache_bytes()) unit /= 2;

@@ -22,9 +22,9 @@ Stage stage_for(const LineSpec& spec, const Chunk& chunk, LineSide side, Index p
   const Index width = element / spec.real_bytes();
   const Index square = std::min(points, chunk.lines) * width;
   const Kernels& kernels = spec.kernels_for_reals(square);
-  const double cost = transposes
-                          ? 0.9 * stream_cost(spec, kernels, round_up(points * width, kernels.real_lanes), 10)
-                          : 1.4 * static_cast<double>(points) * element_cost(spec, chunk.lines > 1 ? 0 : side.point);
+  const double cost =
+      transposes ? 0.9 * stream_cost(spec, kernels, round_up(points * width, kernels.real_lanes), 10)
+                 : 1.4 * static_cast<double>(points) * element_cost(spec, chunk.columns ? side.line : side.point);
   return {width == 2 ? kernels.copy_complex : kernels.copy_reals, points, chunk.bytes(points, element),
           chunk.side(points, element), cost + 5 * kCallCost / static_cast<double>(chunk.lines)};
 }

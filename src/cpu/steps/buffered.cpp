@@ -1,8 +1,9 @@
-// A problem by way of interleaved copies in scratch: for split arrays, for work in place between two layouts, and to
-// put a batch in the lanes.
+// A problem by way of interleaved copies in scratch: for split arrays, for work in place between two layouts, to put a
+// batch in the lanes, and so that several axes do not each meet the gaps between elements.
 #include "cpu/caches.hpp"
 #include "cpu/lines/costs.hpp"
 #include "cpu/steps/step.hpp"
+#include "cpu/team.hpp"
 
 namespace fftlift::cpu {
 namespace {
@@ -23,17 +24,17 @@ Dims copy_dims(const ProblemSpec& given, const ProblemSpec& packed, bool input) 
 
 class Buffered final : public Step {
  public:
-  Buffered(const Problem& problem, const Setting& setting) : Step("buffered") {
+  Buffered(const Problem& problem, const Setting& setting, bool both_sides) : Step("buffered") {
     const bool lanes = setting.lanes == BatchInLanes::yes && !problem.loops().empty();
     const bool split_in = problem.split() && problem.complex_in();
     const bool split_out = problem.split() && problem.complex_out();
-    const bool packs_output = split_out || lanes;
-    const bool packs_input = split_in || lanes || !split_out;
+    const bool packs_output = split_out || lanes || both_sides;
+    const bool packs_input = split_in || lanes || both_sides || !split_out;
     ProblemSpec packed = problem.spec();
     packed.split = false;
     // For one small line two buffers are faster, since the transform then needs no third.
     packed.in_place = packs_input && packs_output && !is_halved(problem.kind()) &&
-                      (lanes || data_bytes(problem) > second_cache_bytes() / 4);
+                      (lanes || problem.axes().size() > 1 || data_bytes(problem) > second_cache_bytes() / 4);
     if (packs_input) reserve(pack_like(packed, &Dim::in, &Dim::in, problem.complex_in(), lanes));
     if (packs_output) {
       const Index bytes =
@@ -70,7 +71,23 @@ class Buffered final : public Step {
 }  // namespace
 
 StepPtr plan_buffered(const Problem& problem, const Setting& setting) {
-  return std::make_unique<Buffered>(problem, setting);
+  return std::make_unique<Buffered>(problem, setting, false);
+}
+
+void offer_without_gaps(const Problem& problem, const Setting& setting, StepOffers& offers) {
+  constexpr Index most_bytes = 32 * kMiB;
+  if (problem.axes().size() < 2 || data_bytes(problem) > most_bytes || setting.lanes == BatchInLanes::yes) return;
+  // Surveys within surveys would make planning slow.
+  if (setting.survey && !setting.whole) return;
+  if (!input_side(problem).has_gaps() || !output_side(problem).has_gaps()) return;
+  const auto plan = [&problem, setting](Survey* survey) {
+    Setting inner = setting.inner(0, survey);
+    inner.exchanged = speedup_with_exchange(inner.threads, data_bytes(problem), problem.precision()) > 1;
+    if (!inner.exchanged) inner.threads = 1;
+    return std::make_unique<Buffered>(problem, inner, true);
+  };
+  Survey survey;
+  offers.push_back({plan(&survey)->cost(), [plan] { return plan(nullptr); }});
 }
 
 }  // namespace fftlift::cpu

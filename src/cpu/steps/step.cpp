@@ -78,11 +78,8 @@ StepPtr plan_nothing(double cost) { return std::make_unique<Nothing>(cost); }
 StepPtr plan_step(const Problem& problem, const Setting& setting) {
   if (problem.empty()) return plan_nothing();
   const auto reduce_with = [&](int variant, Survey* survey, int threads) {
-    Setting inner = setting;
-    inner.variant = variant;
-    inner.survey = survey;
+    Setting inner = setting.inner(variant, survey);
     inner.threads = threads;
-    inner.whole = false;
     return reduce(problem, inner);
   };
   StepOffers offers;
@@ -94,6 +91,7 @@ StepPtr plan_step(const Problem& problem, const Setting& setting) {
   };
   offer_small(problem, setting, offers);
   offer_planes(problem, setting, offers);
+  offer_without_gaps(problem, setting, offers);
   offer_split_lines(problem, setting, offers);
   // Threads that must hand the data to each other may lose more than they gain.
   if (setting.whole && data_bytes(problem) <= 2 * second_cache_bytes()) {

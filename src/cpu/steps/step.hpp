@@ -44,11 +44,19 @@ struct Setting {
   bool exchanged = false;  // threads hand the arrays to each other between steps
   BatchInLanes lanes = BatchInLanes::undecided;
   Survey* survey = nullptr;  // if set, it is added to, and the steps have only their costs
+
+  Setting inner(int inner_variant, Survey* inner_survey) const {
+    Setting setting = *this;
+    setting.whole = false;
+    setting.variant = inner_variant;
+    setting.survey = inner_survey;
+    return setting;
+  }
 };
 
 StepPtr plan_step(const Problem& problem, const Setting& setting);
 
-// Ways to do all of a small problem with no reduction.
+// Other ways than the usual reductions, which are chosen by their cost.
 struct StepOffer {
   double cost;
   std::function<StepPtr()> build;
@@ -57,6 +65,7 @@ using StepOffers = std::vector<StepOffer>;
 
 void offer_small(const Problem& problem, const Setting& setting, StepOffers& offers);
 void offer_split_lines(const Problem& problem, const Setting& setting, StepOffers& offers);
+void offer_without_gaps(const Problem& problem, const Setting& setting, StepOffers& offers);
 void offer_planes(const Problem& problem, const Setting& setting, StepOffers& offers);
 
 // The reductions, one a file. Those that can decline return null.
