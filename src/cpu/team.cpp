@@ -59,10 +59,10 @@ double speedup_with_exchange(int granted, Index bytes, Precision precision) {
 double loop_cost(const Loop& loop) {
   const bool cached = loop.bytes <= loop.threads * second_cache_bytes() / 2;
   // For each byte that comes from another core's cache, or from memory, whose speed the threads share.
-  double fetch = loop.exchanged ? 0.2 : (cached ? 0 : (loop.threads == 1 ? 0.11 : 0.23));
+  double fetch = loop.exchanged ? 0.23 : (cached ? 0 : (loop.threads == 1 ? 0.11 : 0.23));
   // Where two threads' parts of a row meet, they fight over cache lines.
   if (loop.threads > 1 && loop.row_bytes > 0) fetch += 115 * loop.threads / static_cast<double>(loop.row_bytes);
-  const double meeting = 4000 * std::log2(loop.threads);
+  const double meeting = 4300 * std::log2(loop.threads);
   return meeting + (loop.work + fetch * static_cast<double>(loop.bytes)) / speedup_on_units(loop.threads, loop.units);
 }
 

@@ -106,9 +106,10 @@ double gpu_seconds(const Problem& problem, const gpu::Traits& traits) {
   const double up = link_seconds(in, traits.link_bytes_per_second);
   const double down = link_seconds(out, traits.link_bytes_per_second);
   const bool overlaps = can_share(problem) && in.bytes() > 2 * kMiB && problem.batch() >= 4;
-  const double link = overlaps ? 0.3 * std::min(up, down) + std::max(up, down) : up + down;
+  const auto together = [&](double a, double b) { return std::max(a, b) + (overlaps ? 0.25 : 1) * std::min(a, b); };
   const int others = traits.sharing_ranks - 1;
-  return round_trip + kernel_seconds(problem, traits) + link + others * std::max(time_slice, 0.6 * (up + down));
+  return round_trip + together(kernel_seconds(problem, traits), together(up, down)) +
+         others * std::max(time_slice, 0.6 * (up + down));
 }
 
 bool can_share(const Problem& problem) {

@@ -173,7 +173,7 @@ constexpr WholeKernels whole_kernels() {
       if constexpr (N % 16 == 0) kernels.split = split<a, N / a>;
     }
   }
-  if constexpr (FFTLIFT_VECTORS && N <= kLargestPassRadix && std::ranges::count(std::array{FFTLIFT_RADICES}, N) > 0) {
+  if constexpr (FFTLIFT_VECTORS && std::ranges::count(std::array{FFTLIFT_RADICES}, N) > 0) {
     kernels.in_lanes = one_pass<N>;
     kernels.in_gathered_lanes = one_pass<N, (kLanes > 1)>;
   }

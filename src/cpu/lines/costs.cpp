@@ -101,8 +101,8 @@ double matrix_columns_cost(Index n) { return 0.5 * static_cast<double>(n * (n + 
 
 double shared_cost(const LineSpec& spec, double work, Index reals, int passes) {
   if (spec.threads == 1) return work;
-  // A thread mostly comes back to the range that it had in the pass before.
-  return passes * loop_cost({work / passes, reals * spec.real_bytes() / 2, spec.threads, spec.threads, true});
+
+  return passes * loop_cost({work / passes, reals * spec.real_bytes(), spec.threads, spec.threads, true});
 }
 
 double element_cost(const LineSpec& spec, Index stride) {

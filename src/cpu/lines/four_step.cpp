@@ -116,7 +116,7 @@ void offer_shape(const LineSpec& spec, Index rows, Offers& offers) {
   const Shape shape{rows, columns, strip, second_strip, offers_for(first)[0], offers_for(second)[0]};
   const double twiddles = stream_cost(spec, spec.kernels_for_complex(std::min(rows, strip)), 2 * rows * strip, 12) /
                           static_cast<double>(strip);
-  const double trip = (spec.threads > 1 ? 2.5 : 1) * stream_cost(spec, *spec.kernels[0], 2 * spec.n, 0);
+  const double trip = stream_cost(spec, *spec.kernels[0], 2 * spec.n, 0);
   const auto pass = [&](double each, Index lines, Index width) {
     const double work = static_cast<double>(lines) * each + trip;
     if (spec.threads == 1) return work;

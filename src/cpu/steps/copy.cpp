@@ -86,7 +86,7 @@ StepPtr plan_copy(Precision precision, Element given, const Dims& dims, const Se
                              (element <= Element::complex || !transposes);
 
   const double each =
-      whole_vectors ? (transposes ? 3.0 : 1.9) * static_cast<double>(width) / (*kernels)->real_lanes : 1.9;
+      whole_vectors ? (transposes ? 3.0 : 1.9) * (element == Element::real ? 1 : 2) / (*kernels)->real_lanes : 1.9;
 
   Index repeats = 1;
   for (const Dim& dim : outer) repeats *= dim.n;

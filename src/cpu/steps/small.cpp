@@ -56,8 +56,8 @@ struct Shape {
 };
 
 PassKernel sweep_kernel(const Problem& line, const Dim& axis, const Kernels& kernels) {
-  if (axis.n > kMostMatrixColumnPoints) return nullptr;
-  return line.kind() == Kind::r2r ? kernels.matrices->columns[axis.n] : (*kernels.wholes)[axis.n].in_lanes;
+  if (line.kind() == Kind::r2r) return axis.n > kMostMatrixColumnPoints ? nullptr : kernels.matrices->columns[axis.n];
+  return kernels.unrolls(axis.n) ? (*kernels.wholes)[axis.n].in_lanes : nullptr;
 }
 
 // Where lines are between two kernels.
