@@ -11,8 +11,9 @@ namespace fftlift::bench {
 namespace {
 
 constexpr std::size_t kFewestSamples = 6;
-constexpr double kVerySlow = 5;            // times the limit past which a call is sampled once
-constexpr double kShortestSample = 20e-6;  // long enough to hide the clock
+constexpr std::size_t kFewestGpuSamples = 3;  // the first may pin the arrays
+constexpr double kVerySlow = 5;               // times the limit past which a call is sampled once
+constexpr double kShortestSample = 20e-6;     // long enough to hide the clock
 
 // Runs a planned transform in the way that the array mode asks, timing nothing but the library's calls.
 class Runner {
@@ -55,13 +56,14 @@ class Runner {
   Index calls_made_ = 0;
 };
 
-double warm_seconds(Runner& runner, const Settings& settings) {
+double warm_seconds(Runner& runner, const Settings& settings, std::size_t least_samples) {
   std::vector<double> samples;
   const double start = seconds_now();
   const double longest = std::max(settings.slow_seconds, settings.sample_seconds);
   for (Index calls = 1;;) {
     samples.push_back(runner.seconds_a_call(calls));
-    if (seconds_now() - start >= (samples.size() < kFewestSamples ? longest : settings.sample_seconds)) break;
+    const bool late = seconds_now() - start >= (samples.size() < kFewestSamples ? longest : settings.sample_seconds);
+    if (late && samples.size() >= least_samples) break;
     calls = std::clamp<Index>(Index(kShortestSample / std::max(samples.back(), 1e-9)), 1, runner.most_calls());
   }
   return settled_median(std::move(samples));
@@ -93,7 +95,7 @@ Timing time_transform(const Problem& problem, Transform& transform, const Settin
   const bool on_gpu = transform.engine() != "cpu";
   // Later calls skip the set-up, and on a GPU may take another route. Only a peer's very slow call stands for the rest.
   if (on_gpu || transform.defers_set_up() || timing.first_seconds < kVerySlow * settings.slow_seconds)
-    timing.seconds = warm_seconds(runner, settings);
+    timing.seconds = warm_seconds(runner, settings, on_gpu ? kFewestGpuSamples : 1);
   if (on_gpu) checked_call();
   timing.engine = transform.engine();
   timing.interface = transform.interface();

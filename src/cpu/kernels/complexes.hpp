@@ -19,14 +19,8 @@ struct OneComplex {
   }
   static OneComplex gather(const Byte* from, Index /*stride*/) { return load(from); }
   static OneComplex broadcast(const Byte* from) { return load(from); }
-  static OneComplex load_split(const Byte* real, const Byte* imag) {
-    return {OneReal::load(real).value, OneReal::load(imag).value};
-  }
-  void store(Byte* to) const { store_split(to, to + kRealBytes); }
-  void store_split(Byte* real, Byte* imag) const {
-    OneReal{re}.store(real);
-    OneReal{im}.store(imag);
-  }
+
+  void store(Byte* to) const { store_parts<OneReal>({{re}, {im}}, to); }
   void scatter(Byte* to, Index /*stride*/) const { store(to); }
 
   OneComplex operator+(OneComplex other) const { return {re + other.re, im + other.im}; }

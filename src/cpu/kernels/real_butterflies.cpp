@@ -86,9 +86,14 @@ template <int N>
 FFTLIFT_KERNEL void backward(const RealWhole& whole, const Byte* spectra, Byte* lines, Index count, Index imag) {
   for_each_line(whole, spectra, lines, count, [&](const Byte* in, Byte* out, Index point) {
     const Spectrum<N, const Byte*> spectrum(whole, in, imag);
+    // A bin can stand in for its mirror image, since only real parts are kept. Whole inner butterflies then fall away.
     const auto conjugate_bin = [&](int k) {
+      constexpr int outer = outer_factor(N);
+      const int twice_class = outer == N ? 0 : 2 * (k % outer);
+      if (twice_class > outer) return Bins{};
       const Bins z = spectrum.load(2 * k < N ? k : N - k);
-      return 2 * k < N ? Bins{z.re, Vector{} - z.im} : z;
+      const Bins conjugate = 2 * k < N ? Bins{z.re, Vector{} - z.im} : z;
+      return twice_class % outer == 0 ? conjugate : conjugate + conjugate;
     };
     butterfly<N>(conjugate_bin, [&](int j, Bins z) { z.re.store(out + j * point); });
   });
@@ -196,8 +201,6 @@ constexpr RealButterflies real_butterflies() {
     kernels = {packed_forward<N>, packed_backward<N>, true};
   } else if constexpr (N < 20 && N != 18) {
     kernels = {forward<N>, backward<N>};
-    // Without vectors only the operations count, and the compiler prunes too few from a backward butterfly.
-    if constexpr (!FFTLIFT_VECTORS && N % 2 == 0 && N >= 12) kernels.backward = packed_backward<N>;
   }
   // With vectors at hand, a complex FFT of the full size is faster.
   if constexpr (N % 2 == 1 && N <= 13 && sizeof(Real) > sizeof(double)) {
