@@ -66,7 +66,7 @@ std::unique_ptr<Transform> on_stack(StepPtr root) {
 
 Setting whole(SimdLimit simd, int threads, int variant, Survey* survey = nullptr) {
   return {
-      .simd = simd, .threads = std::max(threads, 1), .whole = true, .variant = std::max(variant, 0), .survey = survey};
+      .simd = simd, .threads = std::max(threads, 1), .whole = true, .variant = variant, .survey = survey};
 }
 
 }  // namespace
@@ -89,6 +89,8 @@ std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, i
 }
 
 std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, int variant, SimdLimit simd) {
+  // A part that no survey visits, such as a ragged last slice, may have more offers than were counted.
+  if (variant < 0 || (variant > 0 && variant >= variant_count(problem, threads, simd))) variant = 0;
   StepPtr root = plan_step(problem, whole(simd, threads, variant));
   if (root->scratch_bytes() > kMostStackBytes) return std::make_unique<OnHeap>(std::move(root));
   return dynamic_cast<PlainLines*>(root.get()) ? on_stack<PlainLines>(std::move(root))

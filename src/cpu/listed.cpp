@@ -112,6 +112,12 @@ Index product_inputs(const Problem& line) {
   return lone_spectrum ? line.points() : reals_in(input_side(line));
 }
 
+int product_planes(const Problem& line) {
+  const bool all_bins_real =
+      line.kind() == Kind::c2r && std::ranges::all_of(line.axes(), [](const Dim& axis) { return axis.n <= 2; });
+  return all_bins_real ? 1 : input_side(line).planes;
+}
+
 bool can_multiply(const Problem& line, Index vectors, const Kernels& kernels) {
   if (vectors > kMostProductVectors || !kernels.matrices->products[vectors]) return false;
   // An FFT with a large butterfly has long sums too.
@@ -122,7 +128,8 @@ bool can_multiply(const Problem& line, Index vectors, const Kernels& kernels) {
 std::unique_ptr<Listed> make_product(const Problem& line, const Kernels& kernels, const Indices& lanes, Lists lists,
                                      int planes) {
   const Matrix matrix(line);
-  // The kernel takes its inputs in pairs. A gap is filled by one that has no weight.
+  // The kernel takes its inputs in pairs. A gap is filled by one that is read anyway, with no weight: an ignored
+  // input may be a NaN.
   std::array<Indices, 2> in_turns;
   for (Index j = 0, read = 0; j < std::ssize(lists.sources); ++j) {
     if (matrix.reads(j)) in_turns[(planes == 2 ? j : read++) % 2].push_back(j);
@@ -132,7 +139,7 @@ std::unique_ptr<Listed> make_product(const Problem& line, const Kernels& kernels
   for (std::size_t pair = 0; pair < in_turns[0].size(); ++pair) {
     for (const Indices& turn : in_turns) {
       inputs.push_back(pair < turn.size() ? turn[pair] : -1);
-      sources.push_back(lists.sources[pair < turn.size() ? turn[pair] : 0]);
+      sources.push_back(lists.sources[turn.empty() ? 0 : turn[pair < turn.size() ? pair : 0]]);
     }
   }
   lists.sources = std::move(sources);

@@ -54,10 +54,13 @@ Indices offsets_of_pieces(const Side& side, Index piece, const Kernels& kernels)
 // The reals of a line's input that matter.
 Index product_inputs(const Problem& line);
 
+// The planes of a line's input that hold any of those.
+int product_planes(const Problem& line);
+
 // Whether a product into this many vectors has a kernel, and rounds as well as an FFT.
 bool can_multiply(const Problem& line, Index vectors, const Kernels& kernels);
 
-// Transforms `line` into these lanes. `lists.sources` has every input real, and `planes` is 2 if those are split.
+// Transforms `line` into these lanes. `lists.sources` has every input real, and `planes` is 2 if it reads two.
 std::unique_ptr<Listed> make_product(const Problem& line, const Kernels& kernels, const Indices& lanes, Lists lists,
                                      int planes);
 

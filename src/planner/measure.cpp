@@ -98,7 +98,8 @@ class Stopwatch {
 
 Measurement best_on_cpu(const Problem& problem, int threads, const Stopwatch& stopwatch) {
   Measurement best{{}, kNever};
-  for (int variant = 0; variant < cpu::variant_count(problem, threads); ++variant) {
+  const int variants = cpu::variant_count(problem, threads);
+  for (int variant = 0; variant < variants; ++variant) {
     if (variant > 0 && !stopwatch.has_time_for(3 * best.seconds)) break;
     const auto transform = cpu::make_transform(problem, threads, variant);
     const double seconds = stopwatch.time(1, [&](const Arrays& arrays) { transform->run(arrays); });

@@ -182,6 +182,28 @@ TEST_CASE("the first and middle bins of a real spectrum are real") {
   }
 }
 
+TEST_CASE("a c2r ignores the imaginary parts of its real bins, in every form and variant") {
+  for (int n = 1; n <= 66; ++n) {
+    for (const char* form : {":split", ":batch=3:split", ":batch=3:inplace:split", ":batch=3"}) {
+      const Problem problem = parse_problem(formatted("f64:c2r:{}{}", n, form));
+      Trial trial(problem, n);
+      auto* const imag = static_cast<double*>(trial.arrays().in_imag);
+      const Index middle = n % 2 == 0 ? n / 2 * problem.axes()[0].in : 0;
+      const Index line = problem.loops().empty() ? 0 : problem.loops()[0].in;
+      for (const SimdLimit simd : vector_sets()) {
+        for (int variant = cpu::variant_count(problem, 1, simd) - 1; variant >= 0; --variant) {
+          const auto transform = cpu::make_transform(problem, 1, variant, simd);
+          trial.reset();
+          for (Index i = 0; i < problem.batch(); ++i) imag[i * line] = imag[i * line + middle] = NAN;
+          transform->run(trial.arrays());
+          INFO(to_text(problem) << ": " << transform->describe());
+          REQUIRE(trial.error() < 1e-14);
+        }
+      }
+    }
+  }
+}
+
 TEST_CASE("a small transform never allocates") {
   for (const Problem& problem : small_problems(500)) {
     Trial trial(problem, 1);

@@ -106,9 +106,12 @@ TEST_CASE("large problems are right in every variant") {
 }
 
 TEST_CASE("an unknown variant is variant 0") {
-  const Problem problem = parse_problem("f64:c2c:60x1000");
-  for (const int variant : {-1, cpu::variant_count(problem, 1), 1000}) {
-    CHECK(cpu::make_transform(problem, 1, variant)->describe() == cpu::make_transform(problem, 1)->describe());
+  for (const char* text : {"f64:c2c:60x1000", "f64:c2c:6x4x2:batch=28:inplace:split"}) {
+    const Problem problem = parse_problem(text);
+    for (const SimdLimit simd : vector_sets()) {
+      const auto steps = [&](int variant) { return cpu::make_transform(problem, 1, variant, simd)->describe(); };
+      for (const int variant : {-1, cpu::variant_count(problem, 1, simd), 1000}) CHECK(steps(variant) == steps(0));
+    }
   }
 }
 

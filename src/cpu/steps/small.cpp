@@ -38,6 +38,7 @@ struct Cut {
   bool multiplies() const { return !line.axes().empty(); }
   // The halved axis of a c2r comes last.
   bool gathers() const { return !multiplies() || (line.kind() == Kind::c2r && !axes.empty()); }
+  int planes_read() const { return gathers() ? in.planes : product_planes(line); }
 
  private:
   static Problem line_of(ProblemSpec spec, Index outer_axes) {
@@ -93,7 +94,7 @@ class Small final : public Step {
   Small(const Problem& problem, const Cut& cut, const Shape& shape)
       : Step("small"),
         lines_(cut.lines()),
-        odd_in_(cut.in.planes == 2 ? &Arrays::in_imag : &Arrays::in),
+        odd_in_(cut.planes_read() == 2 ? &Arrays::in_imag : &Arrays::in),
         odd_out_(cut.out.planes == 2 ? &Arrays::out_imag : &Arrays::out) {
     const Kernels& kernels = *shape.kernels;
     const Index vector_bytes = kernels.real_lanes * cut.in.scalar_bytes;
@@ -115,7 +116,7 @@ class Small final : public Step {
                                               kernels.matrices->gathers[std::countr_zero<std::size_t>(shape.in_piece)],
                                               lists_between(input, in_scratch(in_vectors, false)), in_vectors));
     } else {
-      first_ = multiply({offsets_of_lines(cut, &Dim::in), offsets_of_reals(cut.in)}, cut.in.planes);
+      first_ = multiply({offsets_of_lines(cut, &Dim::in), offsets_of_reals(cut.in)}, cut.planes_read());
     }
     for (const Dim& axis : cut.axes)
       add_sweep(problem, axis, kernels, lines_ * (cut.gathers() ? in_vectors : out_vectors));
