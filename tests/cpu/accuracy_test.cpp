@@ -107,7 +107,8 @@ TEST_CASE("rounding error is at most 1.5 times FFTW's") {
       "redft10:1000", "redft11:255", "redft11:256", "rodft00:31", "rodft00:255", "rodft01:99",   "rodft10:128",
       "rodft11:60",   "r2c:257",     "r2c:1019",    "c2r:101",    "c2r:107",     "c2r:4099",     "r2c:48",
       "c2r:40",       "c2r:64",      "c2c:2x2x2",   "c2c:4x4",    "c2c:5x6",     "r2c:4x8",      "r2c:8x8",
-      "r2c:3x4x5",    "c2r:4x4x2",   "c2r:6x6",     "dht:64",     "dht:8x8",     "r2hc:4x4x4",   "redft11:4x16"};
+      "r2c:3x4x5",    "c2r:4x4x2",   "c2r:6x6",     "dht:64",     "dht:8x8",     "r2hc:4x4x4",   "redft11:4x16",
+      "c2c:19",       "r2c:23",      "c2r:31",      "c2r:37",     "hc2r:38",     "c2r:43",       "c2r:47"};
   for (const char* precision : {"f32", "f64", "long", "quad"}) {
     for (const char* shape : shapes) {
       const Problem problem = parse_problem(formatted("{}:{}", precision, shape));

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <algorithm>
-
-#include <algorithm>
 #include <vector>
 
 #include "cpu/lines/factors.hpp"

@@ -7,6 +7,8 @@
 namespace fftlift::cpu {
 namespace {
 
+// Shorter convolutions would have over 1.5 times the rounding error of direct sums.
+constexpr Index kLeastPoints = 23, kLeastRealPoints = 47;
 // Past this, the permutations' cache misses cost more than Bluestein's longer FFTs.
 constexpr Index kMostPoints = Index{1} << 22;
 
@@ -28,7 +30,9 @@ Index generator_of(Index prime) {
 
 }  // namespace
 
-bool suits_rader(Index n) { return n >= 17 && n <= kMostPoints && prime_factors(n).size() == 1; }
+bool suits_rader(Index n, Kind kind) {
+  return n >= (kind == Kind::c2c ? kLeastPoints : kLeastRealPoints) && n <= kMostPoints && prime_factors(n).size() == 1;
+}
 
 Table powers_and_logarithms(Index n) {
   Table order(2 * (n - 1) * Index{sizeof(std::uint32_t)});

@@ -75,7 +75,7 @@ class Rader final : public Lines {
 
 void offer_rader(const LineSpec& spec, Offers& offers) {
   const Index size = spec.n - 1;
-  if (!spec.is_rows() || !is_smooth(size, kLargestRadix) || !suits_rader(spec.n)) return;
+  if (!spec.is_rows() || !is_smooth(size, kLargestRadix) || !suits_rader(spec.n, spec.kind)) return;
   const LineSide row{spec.complex_bytes(), 0};
   const double products = stream_cost(spec, spec.kernels_for_complex(size), 2 * size, 4);
   const double permutations = 1.5 * stream_cost(spec, *spec.kernels.back(), 2 * size, 1.5);

@@ -5,7 +5,6 @@
 #include "cpu/lines/costs.hpp"
 #include "cpu/lines/filter.hpp"
 #include "cpu/lines/generator.hpp"
-
 #include "cpu/team.hpp"
 
 namespace fftlift::cpu {
@@ -113,7 +112,7 @@ class RealRader final : public Lines {
 }  // namespace
 
 void offer_real_rader(const LineSpec& spec, Offers& offers) {
-  if (!spec.is_rows() || !suits_rader(spec.n)) return;
+  if (!spec.is_rows() || !suits_rader(spec.n, spec.kind)) return;
   std::vector<Index> sizes = padded_sizes(2 * spec.n - 2);
   if (is_smooth(spec.n - 1, kLargestRadix)) sizes.push_back(spec.n - 1);
   const LineSide reals{spec.real_bytes(), 0};

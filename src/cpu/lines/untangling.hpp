@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cpu/kernels/untangling_factor.hpp"
-
 #include "cpu/lines/lines.hpp"
 #include "cpu/roots.hpp"
 
