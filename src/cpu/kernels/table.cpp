@@ -32,7 +32,6 @@ extern constinit const Kernels kKernels{
     .columns = {exchange_columns<false>, exchange_columns<true>, odd_columns<false>, odd_columns<true>,
                 r2r_input_columns, r2r_output_columns},
     .fold = fold,
-
 };
 
 }  // namespace fftlift::cpu::FFTLIFT_BUILD
