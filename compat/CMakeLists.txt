@@ -5,7 +5,6 @@ target_link_libraries(fftlift PRIVATE fftlift_planner ${CMAKE_DL_LIBS})
 target_include_directories(fftlift
   PRIVATE ${PROJECT_SOURCE_DIR}/include/fftlift
   INTERFACE $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include/fftlift> $<INSTALL_INTERFACE:include/fftlift>)
-set_source_files_properties(extension.cpp PROPERTIES COMPILE_DEFINITIONS FFTLIFT_VERSION="${PROJECT_VERSION}")
 fftlift_seal_library(fftlift exports.map)
 if(TARGET fftlift_cuda)
   add_dependencies(fftlift fftlift_cuda)  # loaded at run time, so nothing else would make a consumer build it

@@ -5,7 +5,6 @@ fftlift_module(cli
 add_executable(fftlift_command main.cpp)
 set_target_properties(fftlift_command PROPERTIES OUTPUT_NAME fftlift)
 target_link_libraries(fftlift_command PRIVATE fftlift_cli CLI11::CLI11)
-target_compile_definitions(fftlift_command PRIVATE FFTLIFT_VERSION="${PROJECT_VERSION}")
 # Optimising the parser costs more build time than it saves.
 target_compile_options(fftlift_command PRIVATE -O0)
 # Like the library, it must start where the C++ runtime is older than the build's.

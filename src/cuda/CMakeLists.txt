@@ -1,7 +1,6 @@
 # The back end is a library of its own, loaded on first need, so that libfftlift.so loads where there is no CUDA.
 add_library(fftlift_cuda MODULE backend.cpp cuda_device.cpp kernels.cu program_watch.cpp)
 target_include_directories(fftlift_cuda PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_compile_definitions(fftlift_cuda PRIVATE FFTLIFT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(fftlift_cuda PRIVATE CUDA::cufft CUDA::cudart_static CUDA::cuda_driver ${CMAKE_DL_LIBS})
 fftlift_seal_library(fftlift_cuda exports.map)
 fftlift_cuda_library(fftlift_cuda)

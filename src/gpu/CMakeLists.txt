@@ -4,4 +4,3 @@ fftlift_module(gpu
     pin_cache.cpp pipeline.cpp program.cpp program_builder.cpp relay.cpp residence.cpp resources.cpp runtime.cpp
     schedule.cpp unmap_watch.cpp wire.cpp workspace.cpp workspace_pool.cpp
   USES fftlift_cpu ${CMAKE_DL_LIBS})
-set_source_files_properties(loader.cpp PROPERTIES COMPILE_DEFINITIONS FFTLIFT_VERSION="${PROJECT_VERSION}")

@@ -6,4 +6,3 @@ fftlift_module(planner
     startup_ledger.cpp usage.cpp wisdom.cpp wisdom_text.cpp witness.cpp
   USES fftlift_gpu)
 target_link_libraries(fftlift_planner PRIVATE nlohmann_json::nlohmann_json)
-set_source_files_properties(experience.cpp PROPERTIES COMPILE_DEFINITIONS FFTLIFT_VERSION="${PROJECT_VERSION}")

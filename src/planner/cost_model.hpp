@@ -10,6 +10,9 @@ namespace fftlift {
 // Less than this never goes to a GPU unasked: what it could gain would not repay starting CUDA.
 constexpr Index kLeastGpuBytes = 128 * kKiB;
 
+// What cuFFT takes over a size that it has not met.
+constexpr double kNewSizeSeconds = 0.12;
+
 double cpu_seconds(const Problem& problem, int threads);
 
 // Of a GPU that has not been started, and so cannot be asked.

@@ -157,8 +157,7 @@ std::optional<Measurement> measure(const Problem& problem, const PlanSettings& s
 
   Measurement best = best_on_cpu(problem, threads, stopwatch);
   if (!gpu.pool) return best;
-  constexpr double new_size_seconds = 0.2;
-  if (!stopwatch.has_time_for(new_size_seconds + 3 * best.seconds)) {
+  if (!stopwatch.has_time_for(kNewSizeSeconds + 3 * best.seconds)) {
     Choice guess = balanced_choice(problem, threads, best.seconds, gpu_seconds(problem, gpu.traits));
     guess.cpu_variant = best.choice.cpu_variant;
     return Measurement{guess, best.seconds};

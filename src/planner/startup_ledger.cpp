@@ -1,9 +1,10 @@
 #include "planner/startup_ledger.hpp"
 
+#include "planner/cost_model.hpp"
+
 namespace fftlift {
 namespace {
 
-constexpr double kNewSizeSeconds = 0.12;
 constexpr Index kSteadyUse = 4;
 
 }  // namespace
