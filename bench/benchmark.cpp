@@ -12,6 +12,7 @@
 #include "bench/table.hpp"
 #include "bench/workload.hpp"
 #include "problem/problem_text.hpp"
+#include "problem/side.hpp"
 
 namespace fftlift::bench {
 namespace {

@@ -12,6 +12,8 @@
 
 #include "base/machine.hpp"
 #include "base/thread_pool.hpp"
+#include "problem/scalar_types.hpp"
+#include "problem/side.hpp"
 
 namespace fftlift::bench {
 namespace {

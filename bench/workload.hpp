@@ -5,8 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "problem/scalar_types.hpp"
-#include "problem/side.hpp"
+#include "problem/problem.hpp"
 
 namespace fftlift::bench {
 

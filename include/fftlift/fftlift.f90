@@ -1,4 +1,5 @@
-! The module fftlift: the calls of fftlift.h, which describes them. Compile this file with your program.
+! The module fftlift: the calls of fftlift.h, which describes them, except fftlift_version and fftlift_get_system.
+! Compile this file with your program.
 module fftlift
   use, intrinsic :: iso_c_binding
   implicit none

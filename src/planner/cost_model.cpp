@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/factors.hpp"
 #include "base/fork.hpp"
 #include "base/hash.hpp"
 #include "base/lru_cache.hpp"

@@ -4,7 +4,6 @@
 #include <stdexcept>
 
 #include "base/clock.hpp"
-#include "base/log.hpp"
 #include "base/text.hpp"
 #include "gpu/gate.hpp"
 #include "planner/cost_model.hpp"

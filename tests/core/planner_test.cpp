@@ -1,12 +1,10 @@
 // Which engine a plan gets, and what a user is told about it.
-#include <algorithm>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
 #include "base/text.hpp"
 #include "core/rig.hpp"
-#include "gpu/counters.hpp"
 #include "planner/cost_model.hpp"
 #include "planner/report.hpp"
 #include "planner/wisdom.hpp"

@@ -1,6 +1,5 @@
 // Any size as a convolution with a chirp, by j k = (j^2 + k^2 - (k - j)^2) / 2, padded to a size that factors well.
 // The inverse FFT is a forward one between two conjugations.
-#include <bit>
 
 #include "base/text.hpp"
 #include "cpu/lines/costs.hpp"

@@ -101,7 +101,6 @@ double matrix_columns_cost(Index n) { return 0.5 * static_cast<double>(n * (n + 
 
 double shared_cost(const LineSpec& spec, double work, Index reals, int passes) {
   if (spec.threads == 1) return work;
-
   return passes * loop_cost({work / passes, reals * spec.real_bytes(), spec.threads, spec.threads, true});
 }
 

@@ -40,7 +40,7 @@ double matrix_columns_cost(Index n);
 // Putting one vector of complex numbers together from its lanes, and taking one apart.
 double gather_cost(const Kernels& kernels);
 
-// The same work, if the line's threads share it in this many passes over `reals` scalars.
+// What `work` comes to, if the line's threads share it in this many passes over `reals` scalars.
 double shared_cost(const LineSpec& spec, double work, Index reals, int passes = 1);
 
 // Moving one element on its own.

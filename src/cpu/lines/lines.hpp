@@ -27,7 +27,7 @@ struct LineSpec {
   Index repeats = 1;  // usual entries of another loop around those
   LineSide in, out;
   bool in_place = false;  // then a line's output overlaps no other line's input
-  bool split = false;     // rows of split arrays, which only offer_row_ffts knows
+  bool split = false;     // only for the offers that steps/split_lines.cpp asks by name
   bool distant = false;   // the lines are not expected to be in the core's own caches
   int threads = 1;        // for each line
 
@@ -51,7 +51,7 @@ struct LineSpec {
 
 class Lines : public Node {
  public:
-  // Any count will do.
+  // Any count from 1 up will do.
   virtual void run(const Byte* in, Byte* out, Index count, Byte* scratch) const = 0;
 
   // The same for each entry of another loop, whose strides count bytes.

@@ -1,9 +1,9 @@
 // Very short transforms as products with their matrices, which have none of an FFT's stages to pay for.
 #include <bit>
 
+#include "base/factors.hpp"
 #include "base/text.hpp"
 #include "cpu/lines/costs.hpp"
-#include "cpu/lines/factors.hpp"
 #include "cpu/lines/widths.hpp"
 #include "cpu/listed.hpp"
 

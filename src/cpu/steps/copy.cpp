@@ -29,14 +29,13 @@ class Copy final : public Step {
 
  private:
   void move(const Block& block, const Arrays& arrays, Index in, Index out) const {
-    const Byte* from = static_cast<const Byte*>(arrays.in) + in;
-    Byte* to = static_cast<Byte*>(arrays.out) + out;
+    const Byte* from = bytes_of(arrays.in) + in;
+    Byte* to = bytes_of(arrays.out) + out;
     switch (element_) {
       case Element::real: return kernels_->copy_reals(block, from, to);
       case Element::complex: return kernels_->copy_complex(block, from, to);
-      case Element::split_to_complex:
-        return kernels_->join(block, from, static_cast<const Byte*>(arrays.in_imag) + in, to);
-      case Element::complex_to_split: return kernels_->part(block, from, to, static_cast<Byte*>(arrays.out_imag) + out);
+      case Element::split_to_complex: return kernels_->join(block, from, bytes_of(arrays.in_imag) + in, to);
+      case Element::complex_to_split: return kernels_->part(block, from, to, bytes_of(arrays.out_imag) + out);
     }
   }
 

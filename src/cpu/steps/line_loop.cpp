@@ -1,9 +1,9 @@
 // One-dimensional problems. Lines take the batch axis that suits them best, and the others are plain loops.
 #include <cstdlib>
 
+#include "base/factors.hpp"
 #include "base/text.hpp"
 #include "cpu/lines/costs.hpp"
-#include "cpu/lines/factors.hpp"
 #include "cpu/steps/grid.hpp"
 #include "cpu/steps/plain_lines.hpp"
 #include "cpu/team.hpp"
@@ -23,8 +23,7 @@ class LineLoop final : public Step {
   void run(const Arrays& arrays, Byte* scratch) const override {
     team_.run(grid_.units(), child_scratch(scratch), scratch + lent_at_, [&](Index begin, Index end, Byte* own) {
       grid_.for_each_run(begin, end, [&](Index in, Index out, Index count, const Dim& loop) {
-        lines_->repeat(loop, static_cast<const Byte*>(arrays.in) + in, static_cast<Byte*>(arrays.out) + out, count,
-                       own);
+        lines_->repeat(loop, bytes_of(arrays.in) + in, bytes_of(arrays.out) + out, count, own);
       });
     });
   }

@@ -11,7 +11,7 @@ class PlainLines final : public Step {
   PlainLines(std::unique_ptr<Lines> lines, Index count) : Step(""), lines_(adopt(std::move(lines))), count_(count) {}
 
   void run(const Arrays& arrays, Byte* scratch) const override {
-    lines_->run(static_cast<const Byte*>(arrays.in), static_cast<Byte*>(arrays.out), count_, scratch);
+    lines_->run(bytes_of(arrays.in), bytes_of(arrays.out), count_, scratch);
   }
 
  private:

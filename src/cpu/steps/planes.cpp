@@ -21,7 +21,7 @@ class Planes final : public Step {
   }
 
   void run(const Arrays& arrays, Byte* /*scratch*/) const override {
-    kernel_(pass_, static_cast<const Byte*>(arrays.in), static_cast<Byte*>(arrays.out), count_);
+    kernel_(pass_, bytes_of(arrays.in), bytes_of(arrays.out), count_);
   }
 
  private:

@@ -15,7 +15,7 @@ class SquareTranspose final : public Step {
 
   void run(const Arrays& arrays, Byte* scratch) const override {
     const Index tiles = ceil_div(n_, tile_);
-    auto* matrix = static_cast<Byte*>(arrays.out);
+    auto* matrix = bytes_of(arrays.out);
     team_.run(tiles, scratch, nullptr, [&](Index begin, Index end, Byte* held) {
       for (Index i = begin * tile_; i < end * tile_; i += tile_) {
         const Index rows = std::min(tile_, n_ - i);

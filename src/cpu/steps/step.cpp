@@ -60,10 +60,8 @@ StepPtr reduce(const Problem& problem, const Setting& outer) {
   }
   if (buffered) {
     if (StepPtr step = plan_square_transpose(problem, setting)) return step;
-
     return plan_buffered(problem, setting);
   }
-
   if (problem.axes().size() > 1) return plan_axes(problem, setting);
   if (problem.axes().size() == 1) return plan_line_loop(problem, setting);
   if (problem.in_place()) return plan_nothing();

@@ -71,11 +71,9 @@ void offer_planes(const Problem& problem, const Setting& setting, StepOffers& of
 // The reductions, one a file. Those that can decline return null.
 StepPtr plan_slices(const Problem& problem, const Setting& setting, bool buffered);
 StepPtr plan_buffered(const Problem& problem, const Setting& setting);
-
 StepPtr plan_axes(const Problem& problem, const Setting& setting);
 StepPtr plan_c2r_in_output(const Problem& problem, const Setting& setting);
 StepPtr plan_line_loop(const Problem& problem, const Setting& setting);
-
 StepPtr plan_square_transpose(const Problem& problem, const Setting& setting);
 
 // Copies elements out of place.
