@@ -11,6 +11,7 @@
 #include "cli/wisdom_sizes.hpp"
 #include "cpu/cpu_engine.hpp"
 #include "problem/problem_text.hpp"
+#include "problem/side.hpp"
 #include "support/catch.hpp"
 #include "support/random_problem.hpp"
 
