@@ -16,6 +16,8 @@
 #include <cstdint>
 #include <exception>
 #include <memory>
+#include <span>
+#include <utility>
 
 #include <hwy/cache_control.h>
 
@@ -28,52 +30,53 @@ namespace fftlift {
 namespace {
 
 constexpr int kMostWorkers = 511;
-// Long enough to bridge the passes of one transform, and back-to-back executes.
-constexpr double kLingerSeconds = 200e-6;
-
+// Long enough to bridge back-to-back executes.
+constexpr double kLeastLingerSeconds = 200e-6;
 class Job {
  public:
-  Job(Index tasks, FunctionRef<void(Index, int)> body) : tasks_(tasks), body_(body) { fegetmode(&mode_); }
-
-  void lead() { work(0, 0); }
-
-  void help() {
-    fesetmode(&mode_);
-    work(next_task_++, next_lane_++);
-    fesetmode(FE_DFL_MODE);
+  Job(FunctionRef<void(int)> body, double linger_seconds) : body_(body), linger_seconds_(linger_seconds) {
+    fegetmode(&mode_);
   }
 
-  // The job may be gone once this returns.
-  void leave() { ++helpers_done_; }
+  double linger_seconds() const { return linger_seconds_; }
 
-  void finish(int helpers) {
-    for (Backoff backoff; helpers_done_ < helpers;) backoff.pause();
-    if (error_) std::rethrow_exception(error_);
-  }
-
- private:
-  void work(Index task, int lane) {
+  void work(int lane) noexcept {
     try {
-      for (; task < tasks_; task = next_task_++) body_(task, lane);
+      body_(lane);
     } catch (...) {
       if (!failed_.exchange(true)) error_ = std::current_exception();
     }
   }
 
-  Index tasks_;
-  FunctionRef<void(Index, int)> body_;
+  void help(int lane) noexcept {
+    fesetmode(&mode_);
+    work(lane);
+    fesetmode(FE_DFL_MODE);
+  }
+
+  void rethrow() const {
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  FunctionRef<void(int)> body_;
+  double linger_seconds_;
   femode_t mode_{};
   std::exception_ptr error_;
   std::atomic<bool> failed_{false};
-  alignas(64) std::atomic<Index> next_task_{1};
-  std::atomic<int> next_lane_{1};
-  alignas(64) std::atomic<int> helpers_done_{0};
 };
 
-struct alignas(64) Worker {
-  std::atomic<Job*> offer{nullptr};
-  std::atomic<bool> busy{false};
+// A mailbox belongs to the caller that reserved it, until that caller frees it.
+enum class State { free, reserved, offered, accepted, done };
+
+// Two cache lines, since processors fetch those in pairs.
+struct alignas(128) Worker {
+  std::atomic<State> state{State::free};
   std::atomic<bool> asleep{false};
+  Job* job = nullptr;
+  int lane = 0;
+
+  bool change(State from, State to) { return state.compare_exchange_strong(from, to); }
 };
 
 class Pool {
@@ -84,28 +87,46 @@ class Pool {
 
   void run(Job& job, int wanted) {
     if (started_ < wanted) grow(wanted);
-    std::array<std::int16_t, kMostWorkers> offered;
-    int offers = 0;
+    std::array<Worker*, kMostWorkers> room;
+    const std::span<Worker*> offered = offer(job, std::span(room).first(wanted));
+    job.work(0);
+    prefetch(offered);
+    for (Worker* worker : offered) {
+      if (worker->change(State::offered, State::free)) continue;
+      for (Backoff backoff; worker->state != State::done;) backoff.pause();
+      worker->state.store(State::free, std::memory_order_release);
+    }
+    job.rethrow();
+  }
+
+ private:
+  // Each mailbox is in another core's cache, and fetching them one by one takes longer than many a job.
+  static void prefetch(std::span<Worker*> workers) {
+    for (Worker* worker : workers) __builtin_prefetch(worker, 1);
+  }
+
+  // Returns the part of `room` that it filled.
+  std::span<Worker*> offer(Job& job, std::span<Worker*> room) {
+    for (std::size_t i = 0; i < room.size(); ++i) room[i] = &workers_[i];
+    prefetch(room);
+    std::size_t count = 0;
     std::uint32_t sleepers = 0;
-    for (int i = 0, started = started_; i < started && offers < wanted; ++i) {
-      Worker& worker = workers_[i];
-      if (Job* none = nullptr; worker.busy || !worker.offer.compare_exchange_strong(none, &job)) continue;
-      offered[offers++] = static_cast<std::int16_t>(i);
+    for (Worker& worker : std::span(workers_).first(started_)) {
+      if (count == room.size()) break;
+      if (!worker.change(State::free, State::reserved)) continue;
+      room[count++] = &worker;
+      worker.job = &job;
+      worker.lane = static_cast<int>(count);
+      worker.state = State::offered;
       if (worker.asleep) sleepers |= wake_bit(worker);
     }
     if (sleepers) {
       ++alarm_;
       syscall(SYS_futex, &alarm_, FUTEX_WAKE_BITSET_PRIVATE, INT_MAX, nullptr, nullptr, sleepers);
     }
-    job.lead();
-    int accepted = 0;
-    for (int i = 0; i < offers; ++i) {
-      if (Job* own = &job; !workers_[offered[i]].offer.compare_exchange_strong(own, nullptr)) ++accepted;
-    }
-    job.finish(accepted);
+    return room.first(count);
   }
 
- private:
   std::uint32_t wake_bit(const Worker& worker) const { return 1U << ((&worker - workers_.data()) % 32); }
 
   // A thread that cannot be started only makes jobs slower.
@@ -124,25 +145,30 @@ class Pool {
 
   [[noreturn]] void serve(Worker& worker) {
     fesetmode(FE_DFL_MODE);
-    for (;;) {
-      wait_for_offer(worker);
-      worker.busy = true;
-      Job* job = worker.offer.exchange(nullptr);
-      if (job) job->help();
-      // Free before the job ends, so that its caller's next job finds this worker.
-      worker.busy = false;
-      if (job) job->leave();
+    for (double linger_seconds = kLeastLingerSeconds;;) {
+      if (!linger(worker, linger_seconds)) sleep(worker);
+      if (!worker.change(State::offered, State::accepted)) continue;
+      linger_seconds = worker.job->linger_seconds();
+      worker.job->help(worker.lane);
+      worker.state.store(State::done, std::memory_order_release);
     }
   }
 
-  void wait_for_offer(Worker& worker) {
+  // False if no offer came in time, or if another thread wants the core: only a sleeper is given it back at once.
+  static bool linger(const Worker& worker, double seconds) {
+    constexpr double displaced_seconds = 100e-6;
     Backoff backoff;
-    for (const double end = seconds_now() + kLingerSeconds; seconds_now() < end; backoff.pause()) {
-      if (worker.offer) return;
+    for (double start = seconds_now(), before = start; worker.state != State::offered; backoff.pause()) {
+      const double now = seconds_now();
+      if (now - start > seconds || now - std::exchange(before, now) > displaced_seconds) return false;
     }
+    return true;
+  }
+
+  // Returns on any wake-up: an offer that was taken back means that more are likely.
+  void sleep(Worker& worker) {
     worker.asleep = true;
-    // Returns on any wake-up: an offer that was taken back means that more are likely.
-    if (const std::uint32_t seen = alarm_; !worker.offer) {
+    if (const std::uint32_t seen = alarm_; worker.state != State::offered) {
       syscall(SYS_futex, &alarm_, FUTEX_WAIT_BITSET_PRIVATE, seen, nullptr, nullptr, wake_bit(worker));
     }
     worker.asleep = false;
@@ -160,14 +186,17 @@ class Pool {
 
 }  // namespace
 
+void run_together(int threads, double linger_seconds, FunctionRef<void(int lane)> body) {
+  if (threads <= 1) return body(0);
+  Job job(body, linger_seconds);
+  process_wide<Pool>().run(job, std::min(threads - 1, kMostWorkers));
+}
+
 void parallel_for(Index tasks, int threads, FunctionRef<void(Index task, int lane)> body) {
-  const Index helpers = std::min<Index>({tasks - 1, threads - 1, kMostWorkers});
-  if (helpers <= 0) {
-    for (Index task = 0; task < tasks; ++task) body(task, 0);
-    return;
-  }
-  Job job(tasks, body);
-  process_wide<Pool>().run(job, static_cast<int>(helpers));
+  alignas(64) std::atomic<Index> next{1};
+  run_together(static_cast<int>(std::min<Index>(tasks, threads)), kLeastLingerSeconds, [&](int lane) {
+    for (Index task = lane == 0 ? 0 : next++; task < tasks; task = next++) body(task, lane);
+  });
 }
 
 void Backoff::pause() {

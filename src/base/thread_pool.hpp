@@ -12,6 +12,10 @@ namespace fftlift {
 // exception is rethrown.
 void parallel_for(Index tasks, int threads, FunctionRef<void(Index task, int lane)> body);
 
+// Calls body(0) here, and body(lane) on each of up to `threads - 1` other threads that are ready before that returns.
+// While the pool has no other work, a lane is the same thread every time. Those then stay awake for a while.
+void run_together(int threads, double linger_seconds, FunctionRef<void(int lane)> body);
+
 // One turn of a wait for another running thread: spins at first, then yields the core.
 class Backoff {
  public:

@@ -14,13 +14,14 @@
 namespace fftlift::cpu {
 namespace {
 
+// Threads that a program granted wait awake for its next transform, as OpenMP's do.
+constexpr double kLingerSeconds = 3e-3;
 constexpr int kMostShares = 64;
 constexpr Index kPiecesInShare = 8;
 constexpr Index kMostKeptBytes = 4 * kMiB;
 
 // Pool threads never exit, so this needs no destructor.
 struct Helper {
-  int number = 0;
   Byte* scratch = nullptr;
   Index scratch_bytes = 0;
 
@@ -33,12 +34,7 @@ struct Helper {
   }
 };
 
-Helper& this_helper() {
-  static std::atomic<int> helpers{0};
-  static thread_local Helper helper;
-  if (helper.number == 0) helper.number = ++helpers;
-  return helper;
-}
+thread_local Helper this_helper;
 
 struct alignas(kCacheLine) Share {
   std::atomic<Index> pieces_taken{0};
@@ -82,16 +78,11 @@ void Team::share(Index units, Byte* scratch, Byte* lent, Body body) const {
   const int threads = static_cast<int>(std::min<Index>(threads_, units));
   const int share_count = std::min(threads, kMostShares);
   std::array<Share, kMostShares> shares;
-  parallel_for(threads, threads, [&](Index /*task*/, int lane) {
+  run_together(threads, kLingerSeconds, [&](int lane) {
     Byte* own = scratch;
-    int home = 0;
-    if (lane != 0) {
-      Helper& helper = this_helper();
-      own = lent_bytes() > 0 ? lent + (lane - 1) * scratch_bytes_ : helper.scratch_of(scratch_bytes_);
-      home = helper.number;
-    }
+    if (lane != 0) own = lent_bytes() > 0 ? lent + (lane - 1) * scratch_bytes_ : this_helper.scratch_of(scratch_bytes_);
     for (int i = 0; i < share_count; ++i) {
-      const int index = (home + i) % share_count;
+      const int index = (lane + i) % share_count;
       const Index first = units * index / share_count;
       const Index size = units * (index + 1) / share_count - first;
       const Index pieces = std::min(size, kPiecesInShare);
