@@ -2,6 +2,8 @@
 
 #include <sys/mman.h>
 
+#include <thread>
+
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -104,6 +106,8 @@ void Workload::randomize(const Block& block) const {
       for (Index i = task * kTask; i < end; ++i) values[i] = noise(static_cast<std::uint32_t>(i));
     });
   });
+  // The threads that filled it must be asleep before a library's own are timed.
+  if (block.scalars > kTask) std::this_thread::sleep_for(std::chrono::microseconds(500));
 }
 
 void Workload::fill_input() {

@@ -90,7 +90,6 @@ class Pool {
     std::array<Worker*, kMostWorkers> room;
     const std::span<Worker*> offered = offer(job, std::span(room).first(wanted));
     job.work(0);
-    prefetch(offered);
     for (Worker* worker : offered) {
       if (worker->change(State::offered, State::free)) continue;
       for (Backoff backoff; worker->state != State::done;) backoff.pause();
@@ -100,15 +99,8 @@ class Pool {
   }
 
  private:
-  // Each mailbox is in another core's cache, and fetching them one by one takes longer than many a job.
-  static void prefetch(std::span<Worker*> workers) {
-    for (Worker* worker : workers) __builtin_prefetch(worker, 1);
-  }
-
   // Returns the part of `room` that it filled.
   std::span<Worker*> offer(Job& job, std::span<Worker*> room) {
-    for (std::size_t i = 0; i < room.size(); ++i) room[i] = &workers_[i];
-    prefetch(room);
     std::size_t count = 0;
     std::uint32_t sleepers = 0;
     for (Worker& worker : std::span(workers_).first(started_)) {

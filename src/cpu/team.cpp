@@ -48,7 +48,7 @@ int threads_worth_using(int granted, Index bytes, Precision precision) {
 }
 
 double speedup_with_exchange(int granted, Index bytes, Precision precision) {
-  const Index for_each_gain = precision <= Precision::f64 ? 256 * kKiB : 8 * kKiB;
+  const Index for_each_gain = precision <= Precision::f64 ? 64 * kKiB : 8 * kKiB;
   return std::max(1.0, std::min(0.7 * granted, static_cast<double>(bytes) / static_cast<double>(for_each_gain)));
 }
 
@@ -58,7 +58,7 @@ double loop_cost(const Loop& loop) {
   double fetch = loop.exchanged ? 0.23 : (cached ? 0 : (loop.threads == 1 ? 0.11 : 0.23));
   // Where two threads' parts of a row meet, they fight over cache lines.
   if (loop.threads > 1 && loop.row_bytes > 0) fetch += 115 * loop.threads / static_cast<double>(loop.row_bytes);
-  const double meeting = 4300 * std::log2(loop.threads);
+  const double meeting = 2800 * std::log2(loop.threads);
   return meeting + (loop.work + fetch * static_cast<double>(loop.bytes)) / speedup_on_units(loop.threads, loop.units);
 }
 
