@@ -14,13 +14,14 @@
 namespace fftlift::cpu {
 namespace {
 
+// Threads that a program granted wait awake for its next transform, as OpenMP's do.
+constexpr double kLingerSeconds = 3e-3;
 constexpr int kMostShares = 64;
 constexpr Index kPiecesInShare = 8;
 constexpr Index kMostKeptBytes = 4 * kMiB;
 
 // Pool threads never exit, so this needs no destructor.
 struct Helper {
-  int number = 0;
   Byte* scratch = nullptr;
   Index scratch_bytes = 0;
 
@@ -33,12 +34,7 @@ struct Helper {
   }
 };
 
-Helper& this_helper() {
-  static std::atomic<int> helpers{0};
-  static thread_local Helper helper;
-  if (helper.number == 0) helper.number = ++helpers;
-  return helper;
-}
+thread_local Helper this_helper;
 
 struct alignas(kCacheLine) Share {
   std::atomic<Index> pieces_taken{0};
@@ -52,7 +48,7 @@ int threads_worth_using(int granted, Index bytes, Precision precision) {
 }
 
 double speedup_with_exchange(int granted, Index bytes, Precision precision) {
-  const Index for_each_gain = precision <= Precision::f64 ? 256 * kKiB : 8 * kKiB;
+  const Index for_each_gain = precision <= Precision::f64 ? 64 * kKiB : 8 * kKiB;
   return std::max(1.0, std::min(0.7 * granted, static_cast<double>(bytes) / static_cast<double>(for_each_gain)));
 }
 
@@ -62,7 +58,7 @@ double loop_cost(const Loop& loop) {
   double fetch = loop.exchanged ? 0.23 : (cached ? 0 : (loop.threads == 1 ? 0.11 : 0.23));
   // Where two threads' parts of a row meet, they fight over cache lines.
   if (loop.threads > 1 && loop.row_bytes > 0) fetch += 115 * loop.threads / static_cast<double>(loop.row_bytes);
-  const double meeting = 4300 * std::log2(loop.threads);
+  const double meeting = 2800 * std::log2(loop.threads);
   return meeting + (loop.work + fetch * static_cast<double>(loop.bytes)) / speedup_on_units(loop.threads, loop.units);
 }
 
@@ -82,16 +78,11 @@ void Team::share(Index units, Byte* scratch, Byte* lent, Body body) const {
   const int threads = static_cast<int>(std::min<Index>(threads_, units));
   const int share_count = std::min(threads, kMostShares);
   std::array<Share, kMostShares> shares;
-  parallel_for(threads, threads, [&](Index /*task*/, int lane) {
+  run_together(threads, kLingerSeconds, [&](int lane) {
     Byte* own = scratch;
-    int home = 0;
-    if (lane != 0) {
-      Helper& helper = this_helper();
-      own = lent_bytes() > 0 ? lent + (lane - 1) * scratch_bytes_ : helper.scratch_of(scratch_bytes_);
-      home = helper.number;
-    }
+    if (lane != 0) own = lent_bytes() > 0 ? lent + (lane - 1) * scratch_bytes_ : this_helper.scratch_of(scratch_bytes_);
     for (int i = 0; i < share_count; ++i) {
-      const int index = (home + i) % share_count;
+      const int index = (lane + i) % share_count;
       const Index first = units * index / share_count;
       const Index size = units * (index + 1) / share_count - first;
       const Index pieces = std::min(size, kPiecesInShare);
