@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "core/rig.hpp"
 #include "gpu/counters.hpp"
+#include "planner/cost_model.hpp"
 #include "planner/measure.hpp"
 #include "problem/problem_text.hpp"
 #include "support/catch.hpp"
@@ -155,7 +156,10 @@ TEST_CASE("managed arrays go to the CPU when the GPU cannot or should not take t
 
 TEST_CASE("a GPU fault while measuring still gives a plan") {
   const CapturedErrors errors;
-  const Problem problem = parse_problem("f32:c2c:128x128:inplace");
+  // The GPU is timed only where the estimates are close, and the CPU's depends on the machine.
+  Problem problem = parse_problem("f32:c2c:128x128:inplace");
+  for (int n = 160; n < 1024 && gpu_seconds(problem, expected_traits()) > 1.5 * cpu_seconds(problem, 1); n += 32)
+    problem = parse_problem(formatted("f32:c2c:{}x128:inplace", n));
   for (Index failing = 30; failing < 80; ++failing) {
     Rig rig;
     rig.simulator().failing_call = failing;
