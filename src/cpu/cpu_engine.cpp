@@ -65,8 +65,7 @@ std::unique_ptr<Transform> on_stack(StepPtr root) {
 }
 
 Setting whole(SimdLimit simd, int threads, int variant, Survey* survey = nullptr) {
-  return {
-      .simd = simd, .threads = std::max(threads, 1), .whole = true, .variant = variant, .survey = survey};
+  return {.simd = simd, .threads = std::max(threads, 1), .whole = true, .variant = variant, .survey = survey};
 }
 
 }  // namespace
