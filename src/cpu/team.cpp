@@ -53,12 +53,13 @@ double speedup_with_exchange(int granted, Index bytes, Precision precision) {
 }
 
 double loop_cost(const Loop& loop) {
-  const bool cached = loop.bytes <= loop.threads * second_cache_bytes() / 2;
-  // For each byte that comes from another core's cache, or from memory, whose speed the threads share.
-  double fetch = loop.exchanged ? 0.23 : (cached ? 0 : (loop.threads == 1 ? 0.11 : 0.23));
+  // For each byte from the second cache, from another core's or the shared one, and from memory.
+  double fetch = loop.bytes > kFirstCacheBytes ? 0.035 : 0;
+  if (loop.exchanged || loop.bytes > loop.threads * second_cache_bytes() / 2) fetch = 0.21;
+  if (loop.bytes > kSharedCacheBytes) fetch = 0.5;
   // Where two threads' parts of a row meet, they fight over cache lines.
-  if (loop.threads > 1 && loop.row_bytes > 0) fetch += 115 * loop.threads / static_cast<double>(loop.row_bytes);
-  const double meeting = 2800 * std::log2(loop.threads);
+  if (loop.threads > 1 && loop.row_bytes > 0) fetch += 140 * loop.threads / static_cast<double>(loop.row_bytes);
+  const double meeting = 3400 * std::log2(loop.threads);
   return meeting + (loop.work + fetch * static_cast<double>(loop.bytes)) / speedup_on_units(loop.threads, loop.units);
 }
 

@@ -50,12 +50,12 @@ double link_seconds(const gpu::Wire& wire, double link_speed) {
   if (wire.suits_dma()) return bytes / link_speed * (1 + row_overhead_bytes / run);
   constexpr double waking_the_relay = 13e-6;
   const double core_speed = 8e9 * std::min(1.0, std::sqrt(run / 64));
-  return waking_the_relay + bytes / std::min(0.5 * link_speed, core_speed * std::clamp(own_cores() - 1, 1, 12));
+  return waking_the_relay + bytes / std::min(0.42 * link_speed, core_speed * std::clamp(own_cores() - 1, 1, 12));
 }
 
 double kernel_seconds(const Problem& problem, const gpu::Traits& traits) {
   constexpr double launch_seconds = 3e-6;
-  constexpr double per_axis = 1.1e-12, convolution = 20e-12;  // seconds for each byte
+  constexpr double per_axis = 1.5e-12, convolution = 12e-12;  // seconds for each byte
   // A transform is bound by memory until double precision is several times slower than single.
   const double slowdown = problem.precision() == Precision::f64 ? std::max(1.0, traits.double_slowdown / 8.0) : 1;
   const double bytes = slowdown * static_cast<double>(data_bytes(problem));
@@ -96,7 +96,7 @@ gpu::Traits expected_traits() {
 }
 
 double gpu_seconds(const Problem& problem, const gpu::Traits& traits) {
-  constexpr double round_trip = 30e-6;
+  constexpr double round_trip = 32e-6;
   // The driver runs one process at a time, for a slice of this length.
   constexpr double time_slice = 150e-6;
   const gpu::Program program = gpu::lower(problem, {});
@@ -105,7 +105,7 @@ double gpu_seconds(const Problem& problem, const gpu::Traits& traits) {
   const double up = link_seconds(in, traits.link_bytes_per_second);
   const double down = link_seconds(out, traits.link_bytes_per_second);
   const bool overlaps = can_share(problem) && in.bytes() > 2 * kMiB && problem.batch() >= 4;
-  const auto together = [&](double a, double b) { return std::max(a, b) + (overlaps ? 0.25 : 1) * std::min(a, b); };
+  const auto together = [&](double a, double b) { return std::max(a, b) + (overlaps ? 0.3 : 1) * std::min(a, b); };
   const int others = traits.sharing_ranks - 1;
   return round_trip + together(kernel_seconds(problem, traits), together(up, down)) +
          others * std::max(time_slice, 0.6 * (up + down));

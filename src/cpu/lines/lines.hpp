@@ -39,6 +39,7 @@ struct LineSpec {
   Index out_points() const { return kind == Kind::r2c ? n / 2 + 1 : n; }
 
   bool is_rows() const { return in.point == in_element() && out.point == out_element(); }
+  bool has_adjacent_lines() const { return in.line == in_element() || out.line == out_element(); }
   bool is_columns() const { return count > 1 && in.line == in_element() && out.line == out_element(); }
 
   // Another transform with the same kernels and threads, out of place and in cache.

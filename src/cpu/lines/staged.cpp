@@ -1,5 +1,6 @@
 // Any layout, by copying a few lines at a time into rows or columns, and back. A side that already lies that way is
 // used where it is.
+#include "cpu/caches.hpp"
 #include "cpu/lines/chunk.hpp"
 #include "cpu/lines/costs.hpp"
 #include "cpu/team.hpp"
@@ -25,8 +26,11 @@ Stage stage_for(const LineSpec& spec, const Chunk& chunk, LineSide side, Index p
   const double cost =
       transposes ? 0.9 * stream_cost(spec, kernels, round_up(points * width, kernels.real_lanes), 10)
                  : 1.4 * static_cast<double>(points) * element_cost(spec, chunk.columns ? side.line : side.point);
+  // The caller's columns straddle cache lines, which past the first cache is slower than moving single elements.
+  const bool straddles = transposes && spec.has_adjacent_lines() && points * spec.count * element > kFirstCacheBytes;
+  const double fetches = straddles ? 4.0 * static_cast<double>(points * element) / kCacheLine : 0;
   return {width == 2 ? kernels.copy_complex : kernels.copy_reals, points, chunk.bytes(points, element),
-          chunk.side(points, element), cost + 5 * kCallCost / static_cast<double>(chunk.lines)};
+          chunk.side(points, element), cost + fetches + 5 * kCallCost / static_cast<double>(chunk.lines)};
 }
 
 class Staged final : public Lines {

@@ -94,7 +94,10 @@ StepPtr plan_copy(Precision precision, Element given, const Dims& dims, const Se
   Grid grid(precision, outer, rows, piece);
   if (!setting.survey) return std::make_unique<Copy>(**kernels, element, block, std::move(grid), threads);
   const double work = static_cast<double>(repeats) * (3 * kCallCost + each * static_cast<double>(rows.n * columns.n));
-  const Index bytes = merged.batch() * scalar * (given == Element::real ? 1 : 2);
+  // Gaps are fetched too.
+  const Index step =
+      transposes ? 0 : std::min(std::max(std::abs(columns.in), std::abs(columns.out)), kCacheLine / scalar);
+  const Index bytes = merged.batch() * scalar * std::max<Index>(given == Element::real ? 1 : 2, step);
   return plan_nothing(loop_cost({work, bytes, threads, grid.units(), setting.exchanged}));
 }
 

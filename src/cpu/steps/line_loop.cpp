@@ -44,6 +44,27 @@ struct Candidate {
   double cost = 0;  // with the first offer
 };
 
+// Sets the candidate's cost, and takes away the threads that would add to it.
+void price(Candidate& candidate, const Problem& problem, const LineSpec& spec, bool exchanged) {
+  const Index bytes = data_bytes(problem);
+  const Index pieces = ceil_div(candidate.batch.n, candidate.piece);
+  Loop loop{.work = candidate.offers[0].cost * static_cast<double>(problem.batch()),
+            .bytes = fetched_bytes(problem),
+            .threads = candidate.threads,
+            .units = problem.batch() / candidate.batch.n * pieces,
+            .exchanged = exchanged,
+            .row_bytes = spec.has_adjacent_lines() && pieces > 1 ? problem.batch() * spec.out_element() : 0};
+  // Each point of a long column is on a page of its own, and the processor remembers too few of those.
+  if (spec.n > 1000 && std::abs(spec.out.point) >= 4 * kKiB) loop.work += 0.8 * static_cast<double>(bytes);
+  // Threads within a line have counted their passes over its elements, but not the gaps.
+  if (spec.threads > 1) {
+    const Index gaps = std::exchange(loop.bytes, 0) - bytes;
+    if (gaps > 0) loop.work += 2 * loop_cost({0, gaps, spec.threads, spec.threads, true});
+  }
+  candidate.threads = loop.threads = quickest_threads(loop);
+  candidate.cost = loop_cost(loop) + (candidate.outer.empty() ? 0 : 2.5 * kCallCost);
+}
+
 Candidate candidate_for(const Problem& problem, const Setting& setting, Index batch_axis) {
   Candidate result{problem.loops(), {}, 1, 1, {}};
   if (batch_axis >= 0) {
@@ -70,7 +91,7 @@ Candidate candidate_for(const Problem& problem, const Setting& setting, Index ba
   const int threads = threads_worth_using(setting.threads, bytes, problem.precision());
   // Convolutions work on several times the data, and a long row must also repay its extra pass.
   const Index line_bytes = bytes / problem.batch() * (is_smooth(axis.n, kLargestRadix) ? 1 : 4) * 2 / 3;
-  const bool adjacent = spec.in.line == spec.in_element() || spec.out.line == spec.out_element();
+  const bool adjacent = spec.has_adjacent_lines();
   const Index repeats = problem.batch() / result.batch.n;
   Index grain = adjacent ? 8 * kCacheLine / spec.out_element() : std::clamp<Index>(1024 / axis.n, 1, 16);
   while (adjacent && grain * spec.out_element() > kCacheLine && repeats * ceil_div(result.batch.n, grain) < threads)
@@ -84,14 +105,7 @@ Candidate candidate_for(const Problem& problem, const Setting& setting, Index ba
   spec.count = result.piece = piece_for_threads(result.batch.n, repeats, result.threads, grain);
   spec.repeats = result.outer.empty() ? 1 : result.outer.back().n;
   result.offers = offers_for(spec);
-  Loop loop{.work = result.offers[0].cost * static_cast<double>(problem.batch()),
-            .bytes = spec.threads > 1 ? 0 : bytes,
-            .threads = result.threads,
-            .units = repeats * ceil_div(result.batch.n, result.piece),
-            .exchanged = setting.exchanged,
-            .row_bytes = adjacent && result.piece < result.batch.n ? problem.batch() * spec.out_element() : 0};
-  result.threads = loop.threads = quickest_threads(loop);
-  result.cost = loop_cost(loop) + (result.outer.empty() ? 0 : 2.5 * kCallCost);
+  price(result, problem, spec, setting.exchanged);
   return result;
 }
 

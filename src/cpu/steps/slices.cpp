@@ -32,7 +32,7 @@ class Slices final : public Step {
     lent_at_ = reserve(team_.lent_bytes());
     const double slices = static_cast<double>(problem.loops()[loop].n) / static_cast<double>(piece);
     // A slice past the cache has counted its own trips to memory.
-    const Index bytes = data_bytes(problem);
+    const Index bytes = fetched_bytes(problem);
     add_cost(loop_cost({.work = slices * (whole_->cost() + kCallCost),
                         .bytes = bytes / grid_.units() > second_cache_bytes() / 2 ? 0 : bytes,
                         .threads = threads,

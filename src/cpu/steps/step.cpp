@@ -110,6 +110,13 @@ StepPtr plan_step(const Problem& problem, const Setting& setting) {
   return others < reduced.most_offers ? reduce_with(others, nullptr, setting.threads) : offers[0].build();
 }
 
+Index fetched_bytes(const Problem& problem) {
+  const Side side = output_side(problem);
+  Index step = kCacheLine / side.scalar_bytes;
+  for (const Extent& extent : side.extents) step = extent.n > 1 ? std::min(step, std::abs(extent.stride)) : step;
+  return data_bytes(problem) * std::max<Index>(step / side.width, 1);
+}
+
 Index pack_like(ProblemSpec& spec, Index Dim::*stride, Index Dim::*model, bool complex, bool batch_in_lanes) {
   std::vector<Dim*> dims;
   for (Dims* list : {&spec.axes, &spec.loops}) {

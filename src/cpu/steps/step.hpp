@@ -83,6 +83,9 @@ StepPtr plan_copy(Precision precision, Element given, const Dims& dims, const Se
 // Stands in for a step in a survey, or for no work.
 StepPtr plan_nothing(double cost = 0);
 
+// Those of the data, and of the gaps that share its cache lines.
+Index fetched_bytes(const Problem& problem);
+
 // Gives `stride` the values of a compact array whose axes are in the same order in memory as those of `model`, except
 // that the innermost loop may come first. Returns the array's size in bytes.
 Index pack_like(ProblemSpec& spec, Index Dim::*stride, Index Dim::*model, bool complex, bool batch_in_lanes = false);
