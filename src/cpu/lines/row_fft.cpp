@@ -66,7 +66,7 @@ double cost_of(const LineSpec& spec, const Kernels& kernels, const Radices& radi
   for (const Index stride : {spec.in.point, spec.out.point}) {
     if (spec.split) {
       const Index vectors = spec.n / kernels.lanes;
-      cost += 1.5 * static_cast<double>(vectors);
+      cost += 0.5 * static_cast<double>(vectors);
     } else if (stride != element)
       cost += static_cast<double>(spec.n) * (element_cost(spec, stride) - 0.4);
   }
