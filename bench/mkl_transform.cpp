@@ -104,8 +104,8 @@ class MklTransform final : public Transform {
 }  // namespace
 
 std::unique_ptr<Transform> make_mkl_transform(const Problem& problem, const SharedLibrary& library, int threads) {
-  // The descriptor's own limit does not hold for split arrays. A library that only contains MKL may hide this call.
-  if (library.has("MKL_Set_Num_Threads_Local")) library.call<int>("MKL_Set_Num_Threads_Local", threads);
+  // The descriptor's own limit does not hold for split arrays. This is the Fortran call, which more builds export.
+  library.call<int>("mkl_set_num_threads_local", &threads);
   return std::make_unique<MklTransform>(problem, library, threads);
 }
 

@@ -4,10 +4,10 @@ add_subdirectory(support)
 
 # fftlift_test(NAME SOURCES file... USES target...) builds the Catch2 program test_NAME and has ctest run it.
 function(fftlift_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;USES;ARGUMENTS")
   add_executable(test_${name} ${test_SOURCES})
   target_link_libraries(test_${name} PRIVATE fftlift_catch ${test_USES})
-  add_test(NAME ${name} COMMAND test_${name})
+  add_test(NAME ${name} COMMAND test_${name} ${test_ARGUMENTS})
 endfunction()
 
 # fftlift_script_cases(GROUP SCRIPT COMMAND...) has ctest run "COMMAND NAME" for each function case_NAME of a script.

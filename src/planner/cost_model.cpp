@@ -96,7 +96,7 @@ gpu::Traits expected_traits() {
 }
 
 double gpu_seconds(const Problem& problem, const gpu::Traits& traits) {
-  constexpr double round_trip = 32e-6;
+  constexpr double round_trip = 28e-6;
   // The driver runs one process at a time, for a slice of this length.
   constexpr double time_slice = 150e-6;
   const gpu::Program program = gpu::lower(problem, {});

@@ -48,6 +48,8 @@ constexpr std::string_view kLargeProblems[] = {
     "f64:rodft00:16383:inplace",
     "f32:c2c:30x40x50:inplace",
     "f64:c2c:37x500:backward",
+    "f32:c2c:16x16x32",
+    "f64:c2c:100/136/136:batch=131/1/1:inplace",
     "f64:r2c:33x34x35",
     "f64:c2r:64x50x90",
     "f64:c2r:600x451",

@@ -93,9 +93,10 @@ std::vector<double> run_on(std::string_view text, std::vector<double> input, Sim
 }  // namespace
 
 TEST_CASE("the bits depend on neither alignment nor scheduling, and no exception is raised") {
+  const int threads = GENERATE(1, 4);
   for (const Problem& problem : small_and_large_problems(400)) {
     Trial trial(problem, 1);
-    const auto transform = cpu::make_transform(problem, 4);
+    const auto transform = cpu::make_transform(problem, threads);
     INFO(to_text(problem) << ": " << transform->describe());
     const std::vector<std::byte> original(trial.memory().begin(), trial.memory().end());
     std::feclearexcept(FE_ALL_EXCEPT);

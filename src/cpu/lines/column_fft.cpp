@@ -36,6 +36,15 @@ bool works_in_output(const LineSpec& spec) {
          width % spec.kernels_for_complex(width).lanes == 0;
 }
 
+// The lanes of a vector, if sweeps gain from starting where the output is aligned; otherwise 1. Past the first cache, a
+// vector that straddles two lines costs up to twice as much.
+Index lanes_to_align(const LineSpec& spec) {
+  const Index lanes = spec.kernels[0]->lanes;
+  const bool gains = spec.is_columns() && spec.count >= 16 * lanes && strip_width(spec) >= 2 * lanes &&
+                     spec.n * spec.count * spec.complex_bytes() > kFirstCacheBytes;
+  return gains && spec.out.point % (lanes * spec.complex_bytes()) == 0 && !works_in_output(spec) ? lanes : 1;
+}
+
 class ColumnFft final : public ButterflyLines {
  public:
   ColumnFft(const LineSpec& spec, const Radices& radices)
@@ -44,6 +53,7 @@ class ColumnFft final : public ButterflyLines {
         in_line_(spec.in.line),
         out_line_(spec.out.line),
         width_(radices.size == 1 ? kWhole : strip_width(spec)),
+        aligned_lanes_(lanes_to_align(spec)),
         in_output_(works_in_output(spec)) {
     const int last = radices.size - 1;
     const Index element = spec.complex_bytes();
@@ -69,12 +79,10 @@ class ColumnFft final : public ButterflyLines {
   }
 
   void run(const Byte* in, Byte* out, Index count, Byte* scratch) const override {
-    for (; count > 0; count -= width_, in += width_ * in_line_, out += width_ * out_line_) {
-      const Index width = std::min(count, width_);
-      const RadixTable& table = table_for(width);
-      if (levels_.size() == 1) return table[levels_[0].kernel].columns(levels_[0].pass, in, out, width);
-      transform(table, &levels_.back(), in, in_output_ ? out : scratch, out, width);
-    }
+    if (aligned_lanes_ > 1 && count >= 4 * aligned_lanes_) return run_aligned(in, out, count, scratch);
+    for (; count > width_; count -= width_, in += width_ * in_line_, out += width_ * out_line_)
+      run_strip(in, out, width_, scratch);
+    run_strip(in, out, count, scratch);
   }
 
   void repeat(const Dim& loop, const Byte* in, Byte* out, Index count, Byte* scratch) const override {
@@ -94,6 +102,26 @@ class ColumnFft final : public ButterflyLines {
     Index in_step, work_step;  // between the smaller transforms that this pass combines
     int kernel;
   };
+
+  void run_strip(const Byte* in, Byte* out, Index width, Byte* scratch) const {
+    const RadixTable& table = table_for(width);
+    if (levels_.size() == 1) return table[levels_[0].kernel].columns(levels_[0].pass, in, out, width);
+    transform(table, &levels_.back(), in, in_output_ ? out : scratch, out, width);
+  }
+
+  // The first strip ends on a boundary. None is narrower than a vector, so the bits do not depend on where they end.
+  void run_aligned(const Byte* in, Byte* out, Index count, Byte* scratch) const {
+    const Index lanes = aligned_lanes_;
+    const Index past = bytes_between(nullptr, out) / out_line_ & (lanes - 1);
+    const Index whole = width_ & -lanes;
+    for (Index width = past == 0 ? whole : 2 * lanes - past; count > 0; width = whole) {
+      if (count < width + lanes) width = count <= whole ? count : width - lanes;
+      run_strip(in, out, width, scratch);
+      in += width * in_line_;
+      out += width * out_line_;
+      count -= width;
+    }
+  }
 
   const RadixTable& table_for(Index width) const {
     const Kernels* const* kernels = kernels_.data();
@@ -118,6 +146,7 @@ class ColumnFft final : public ButterflyLines {
   KernelSet kernels_;
   Index in_line_, out_line_;
   Index width_;
+  Index aligned_lanes_;
   bool in_output_;
   std::vector<Level> levels_;
 };
