@@ -13,6 +13,7 @@
 #include "bench/sweep.hpp"
 #include "bench/table.hpp"
 #include "cli/installation.hpp"
+#include "cli/sweep_options.hpp"
 #include "problem/problem_text.hpp"
 
 namespace fftlift::bench {
@@ -64,13 +65,7 @@ void summarize(const std::vector<Result>& results, const std::vector<std::string
 }
 
 void add_sweep_options(CLI::App& app, Sweep& sweep) {
-  app.add_option("--sweep", sweep.count, "Draw this many shapes")->check(CLI::Range(1, 1000000))->default_str("");
-  app.add_option("--seed", sweep.seed, "The same seed draws the same shapes")->default_str("a new one");
-  for (const auto& [name, bytes] : {std::pair{"--smallest", &sweep.smallest}, {"--largest", &sweep.largest}}) {
-    app.add_option(name, *bytes, "Bytes over all ranks, with a unit such as K, M or G")
-        ->transform(CLI::AsSizeValue(false).description("SIZE"))
-        ->check(CLI::Range(Index{8}, 1024 * kGiB).description(""));
-  }
+  cli::add_draw_options(app, sweep, "Bytes over all ranks");
   for (const auto& [name, list] : {std::pair{"--precisions", &sweep.precisions}, {"--factors", &sweep.factors}}) {
     app.add_option(name, *list)->delimiter(',')->allow_extra_args(false)->check(CLI::IsMember(std::vector(*list)));
   }

@@ -1,4 +1,4 @@
-// The fftlift command's arguments. This is the one file that includes CLI11, which is slow to compile.
+// The fftlift command's arguments. Its other sources leave out CLI11, which is slow to compile.
 #include <CLI/CLI.hpp>
 #include <iostream>
 #include <optional>
@@ -10,6 +10,7 @@
 #include "cli/doctor.hpp"
 #include "cli/installation.hpp"
 #include "cli/run.hpp"
+#include "cli/sweep_options.hpp"
 #include "cli/wisdom.hpp"
 
 namespace fftlift::cli {
@@ -55,13 +56,7 @@ void add_seconds(CLI::App& app, const std::string& name, double& target, const s
 
 void add_sweep_options(CLI::App& group, bench::Sweep& sweep) {
   sweep.seed = std::random_device()();
-  group.add_option("--sweep", sweep.count, "Draw this many shapes")->check(CLI::Range(1, 1000000))->default_str("");
-  group.add_option("--seed", sweep.seed, "The same seed draws the same shapes")->default_str("a new one");
-  for (const auto& [name, bytes] : {std::pair{"--smallest", &sweep.smallest}, {"--largest", &sweep.largest}}) {
-    group.add_option(name, *bytes, "Bytes, with a unit such as K, M or G")
-        ->transform(CLI::AsSizeValue(false).description("SIZE"))
-        ->check(CLI::Range(Index{8}, 1024 * kGiB).description(""));
-  }
+  add_draw_options(group, sweep, "Bytes");
   add_list(group, "--kinds", sweep.kinds, sweep.kinds, "");
   add_list(group, "--precisions", sweep.precisions, sweep.precisions, "");
   add_list(group, "--ranks", sweep.ranks, sweep.ranks, "");

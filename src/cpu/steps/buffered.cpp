@@ -3,7 +3,6 @@
 #include "cpu/caches.hpp"
 #include "cpu/lines/costs.hpp"
 #include "cpu/steps/step.hpp"
-#include "cpu/team.hpp"
 
 namespace fftlift::cpu {
 namespace {
@@ -82,8 +81,7 @@ void offer_without_gaps(const Problem& problem, const Setting& setting, StepOffe
   if (!input_side(problem).has_gaps() || !output_side(problem).has_gaps()) return;
   const auto plan = [&problem, setting](Survey* survey) {
     Setting inner = setting.inner(0, survey);
-    inner.exchanged = speedup_with_exchange(inner.threads, data_bytes(problem), problem.precision()) > 1;
-    if (!inner.exchanged) inner.threads = 1;
+    inner.exchange_if_it_pays(problem);
     return std::make_unique<Buffered>(problem, inner, true);
   };
   Survey survey;

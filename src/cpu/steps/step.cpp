@@ -55,8 +55,7 @@ StepPtr reduce(const Problem& problem, const Setting& outer) {
       setting.lanes == BatchInLanes::yes || problem.split() || (problem.in_place() && !lines_stay_put(problem));
   if (buffered || problem.axes().size() > 1) {
     if (StepPtr step = plan_slices(problem, setting, buffered)) return step;
-    if (speedup_with_exchange(setting.threads, data_bytes(problem), problem.precision()) == 1) setting.threads = 1;
-    setting.exchanged = setting.threads > 1;
+    setting.exchange_if_it_pays(problem);
   }
   if (buffered) {
     if (StepPtr step = plan_square_transpose(problem, setting)) return step;
@@ -70,6 +69,11 @@ StepPtr reduce(const Problem& problem, const Setting& outer) {
 }
 
 }  // namespace
+
+void Setting::exchange_if_it_pays(const Problem& problem) {
+  exchanged = speedup_with_exchange(threads, data_bytes(problem), problem.precision()) > 1;
+  if (!exchanged) threads = 1;
+}
 
 StepPtr plan_nothing(double cost) { return std::make_unique<Nothing>(cost); }
 

@@ -52,6 +52,9 @@ struct Setting {
     setting.survey = inner_survey;
     return setting;
   }
+
+  // For passes that follow each other: keeps the threads only if they gain despite handing the arrays around.
+  void exchange_if_it_pays(const Problem& problem);
 };
 
 StepPtr plan_step(const Problem& problem, const Setting& setting);
