@@ -64,6 +64,19 @@ TEST_CASE("large problems are right by every route", "[routes]") {
   }
 }
 
+TEST_CASE("real rows in place cross the link as one block, with their padding", "[routes]") {
+  const Rig rig;
+  for (const char* kind : {"r2c", "c2r"}) {
+    for (const char* size : {"15:batch=999", "6x7x8x10", "5x6x4x9", "12x7:batch=30"}) {
+      const Problem problem = parse_problem(formatted("f32:{}:{}:inplace", kind, size));
+      const gpu::Program program = gpu::lower(problem, {});
+      REQUIRE(program.upload->run_bytes() == data_bytes(problem));
+      REQUIRE(program.download->run_bytes() == data_bytes(problem));
+      check_problem(rig, problem);
+    }
+  }
+}
+
 TEST_CASE("a large r2r transform runs its inner axes while it uploads", "[routes]") {
   const Rig rig;
   const Problem problem = parse_problem(

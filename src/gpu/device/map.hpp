@@ -18,6 +18,7 @@ enum class MapOp : std::uint8_t {
   make_hermitian,     // in the target: X(k) becomes (X(k) + conj X(-k)) / 2 over the mirrored dims
   r2r_gather,         // input lines to core input
   r2r_finish,         // core spectra to output lines
+  clear,              // zeroes the target's scalars
 };
 
 struct MapDim {
@@ -99,6 +100,8 @@ FFTLIFT_HOST_DEVICE void apply_map(const Map& map, const Arrays& arrays, const M
 
   if constexpr (op == MapOp::copy_real) {
     out[to] = in[from];
+  } else if constexpr (op == MapOp::clear) {
+    out[to] = 0;
   } else if constexpr (op == MapOp::copy_complex) {
     store(to, {in[from], in_imag[from]});
   } else if constexpr (op == MapOp::widen) {
@@ -142,6 +145,7 @@ void specialize_map(const Map& map, const Visit& visit) {
       case MapOp::make_hermitian: return visit.template operator()<T, MapOp::make_hermitian>();
       case MapOp::r2r_gather: return visit.template operator()<T, MapOp::r2r_gather>();
       case MapOp::r2r_finish: return visit.template operator()<T, MapOp::r2r_finish>();
+      case MapOp::clear: return visit.template operator()<T, MapOp::clear>();
     }
   };
   if (map.precision == Precision::f32) return with_scalar.template operator()<float>();

@@ -72,24 +72,38 @@ void lower_r2r(ProgramBuilder& builder, const Problem& problem, const DimList& a
   }
 }
 
-// FFTW's usual in-place real layout is cuFFT's too. The padding crosses with the rows, so nothing is repacked.
-std::optional<ProgramBuilder> lower_padded(const Problem& problem, Residence residence, const DimList& axes) {
-  if (!is_halved(problem.kind()) || !problem.in_place() || axes.size() > kMostFftRank) return std::nullopt;
+Side spectrum_of(const Problem& problem) { return problem.complex_in() ? input_side(problem) : output_side(problem); }
+
+// FFTW's usual layout for real data in place: each real row starts where its spectrum does, and is padded to that
+// length. The padding belongs to the transform, so it can cross the link with the rows, which keeps a dense array
+// whole.
+bool has_padded_rows(const Problem& problem) {
+  if (!is_halved(problem.kind()) || !problem.in_place() || problem.split()) return false;
   const Dim& halved = problem.axes().back();
   const auto shared = [&](const Dim& dim) { return &dim == &halved || dim.in == dim.out; };
-  if (!has_real_plan(problem, halved.n) || (problem.complex_in() ? halved.out : halved.in) != 1 ||
-      !std::ranges::all_of(problem.loops(), shared) || !std::ranges::all_of(problem.axes(), shared)) {
-    return std::nullopt;
-  }
-  const Side spectrum = problem.complex_in() ? input_side(problem) : output_side(problem);
-  ProgramBuilder builder(problem, residence, spectrum, spectrum);
-  if (spectrum.extents.back().stride != 2 || !builder.has_dense_rows(axes)) return std::nullopt;
-  builder.padded_fft(problem.kind(), axes, halved.n);
+  const Side spectrum = spectrum_of(problem);
+  return (problem.complex_in() ? halved.out : halved.in) == 1 && spectrum.extents.back().stride == 2 &&
+         std::ranges::all_of(problem.loops(), shared) && std::ranges::all_of(problem.axes(), shared) &&
+         spectrum.is_disjoint();
+}
+
+// That layout is cuFFT's too, so if one of its plans does it all, nothing is repacked.
+std::optional<ProgramBuilder> lower_padded(const Problem& problem, Residence residence, const DimList& axes) {
+  if (!has_padded_rows(problem) || axes.size() > kMostFftRank) return std::nullopt;
+  const Index n = problem.axes().back().n;
+  ProgramBuilder builder(problem, residence, spectrum_of(problem), spectrum_of(problem));
+  if (!has_real_plan(problem, n) || !builder.has_dense_rows(axes)) return std::nullopt;
+  builder.padded_fft(problem.kind(), axes, n);
   return builder;
 }
 
 ProgramBuilder lower_any(const Problem& problem, Residence residence, const DimList& axes) {
-  ProgramBuilder builder(problem, residence, input_side(problem), output_side(problem));
+  Side in = input_side(problem);
+  Side out = output_side(problem);
+  const Index padding = !residence.any() && has_padded_rows(problem) ? 2 - problem.axes().back().n % 2 : 0;
+  if (padding > 0) (problem.complex_in() ? out : in).extents.back().n += padding;
+  ProgramBuilder builder(problem, residence, in, out);
+  if (padding > 0 && problem.kind() == Kind::r2c) builder.size(axes.back()) -= padding;
   switch (problem.kind()) {
     case Kind::c2c: lower_c2c(builder, axes, problem.backward()); break;
     case Kind::r2c: lower_r2c(builder, problem, axes); break;
@@ -97,6 +111,7 @@ ProgramBuilder lower_any(const Problem& problem, Residence residence, const DimL
     case Kind::r2r: lower_r2r(builder, problem, axes); break;
   }
   builder.deliver();
+  if (padding > 0 && problem.kind() == Kind::c2r) builder.clear_padding(axes.back(), padding);
   return builder;
 }
 

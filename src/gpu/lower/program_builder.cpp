@@ -191,6 +191,16 @@ void ProgramBuilder::deliver() {
   copy_to(output());
 }
 
+void ProgramBuilder::clear_padding(std::size_t d, Index scalars) {
+  Map map{.op = MapOp::clear, .precision = problem_.precision()};
+  for (const std::size_t outer : order_by(data_)) {
+    if (outer != d && sizes_[outer] > 1) append_dim(map, {sizes_[outer], 0, data_.strides[outer]});
+  }
+  append_dim(map, {scalars, 0, 1});
+  const Operand padding{data_.at.buffer, data_.at.real + sizes_[d]};
+  program_.operations.push_back({map, padding, padding});
+}
+
 void ProgramBuilder::add_operation(const std::variant<Fft, Map>& work, Layout target) {
   program_.operations.push_back({work, data_.at, target.at});
   data_ = std::move(target);

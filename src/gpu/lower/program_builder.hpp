@@ -47,6 +47,9 @@ class ProgramBuilder {
   // Leaves the data in the layout of the output.
   void deliver();
 
+  // Zeroes the scalars after each real row along `d`, which would otherwise cross the link with whatever was there.
+  void clear_padding(std::size_t d, Index scalars);
+
   Program finish() &&;
 
  private:
