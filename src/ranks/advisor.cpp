@@ -104,7 +104,7 @@ class PlannerAdvisor final : public Advisor {
     if (!is_on_gpu(outcome)) return policy().note_cpu_time(call(way_), seconds);
     policy().note_gpu_time(call(way_), seconds, seconds_by(outcome));
     try {
-      if (!policy().traits()) policy().note_started(planner_.open_gpu(gpu_.ordinal()).traits);
+      if (!policy().traits()) policy().note_started(gpu_.open().traits);
     } catch (const gpu::Closed&) {
       // The next execute is refused.
     }

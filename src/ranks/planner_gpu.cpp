@@ -8,22 +8,13 @@
 
 namespace fftlift::ranks {
 
-// Neighbouring ranks hold neighbouring rows, so they take the same GPU.
-std::optional<int> PlannerGpu::ordinal() const {
-  const auto visible = static_cast<int>(planner_.runtime().platform().gpus.size());
-  if (planner_.device() || visible <= 1) return planner_.device();
-  const RankInfo& rank = rank_info();
-  return rank.local_rank * visible / std::max(rank.ranks_on_node, visible) % visible;
-}
-
 int PlannerGpu::groups_on_gpu(Index group_ranks) const {
   return std::max(1, planner_.runtime().platform().traits.sharing_ranks / static_cast<int>(group_ranks));
 }
 
 Assignment PlannerGpu::assignment() noexcept {
-  const std::vector<std::string>& gpus = planner_.runtime().platform().gpus;
-  if (gpus.empty()) return {0, planner_.engine};
-  return {std::hash<std::string>()(gpus[ordinal().value_or(0) % gpus.size()]) << 1 | 1, planner_.engine};
+  const std::string name = planner_.runtime().name_of(planner_.device());
+  return {name.empty() ? 0 : std::hash<std::string>()(name) << 1 | 1, planner_.engine};
 }
 
 void PlannerGpu::warm_up(std::span<const Problem> problems) noexcept {
@@ -33,10 +24,10 @@ void PlannerGpu::warm_up(std::span<const Problem> problems) noexcept {
     gpu::Runtime& runtime = planner_.runtime();
     const auto post = [&](WarmUp::Job job) { planner_.warm_up().post(std::move(job), runtime.warming_up); };
     post([&runtime, turn = admission.turn] { runtime.start_driver(); });
-    post([this, turn = admission.turn] { planner_.open_gpu(ordinal()); });
+    post([this, turn = admission.turn] { open(); });
     for (const Problem& problem : problems) {
       post([this, &runtime, problem] {
-        const gpu::Context context = planner_.open_gpu(ordinal()).context;
+        const gpu::Context context = open().context;
         if (!context.device) return;
         const gpu::GpuScope scope;
         gpu::WorkspacePool pool(context.device->info().memory);

@@ -23,12 +23,12 @@ class PlannerGpu : public RankGpu {
   void note_fallback(const std::string& reason) noexcept override;
 
   Planner& planner() { return planner_; }
-  std::optional<int> ordinal() const;
 
   // How many groups of this size share the GPU, as they do when a job has several communicators.
   int groups_on_gpu(Index group_ranks) const;
 
-  // Throws gpu::Closed.
+  // These throw gpu::Closed.
+  gpu::Gpu open() { return planner_.open_gpu(planner_.device()); }
   gpu::Runtime::Admission admit() { return planner_.runtime().admit(planner_.device(), kMostContexts); }
 
   // What a context for every rank would have saved so far, in estimated seconds.

@@ -73,7 +73,7 @@ class PlannerSession final : public Session {
       if (admission.obstacle) throw Closed(admission.obstacle);
       const WarmUp::Pause pause(gpu_.planner().warm_up());
       if (!pause.succeeded()) throw Closed("CUDA is still starting");
-      const Gpu found = gpu_.planner().open_gpu(gpu_.ordinal());
+      const Gpu found = gpu_.open();
       if (!found.context.device) throw Failure(found.obstacle);
       context_ = found.context;
       const GpuScope scope;

@@ -100,6 +100,17 @@ TEST_CASE("the facts of a job are read as schedulers and the kernel write them")
   std::filesystem::remove_all(port);
 }
 
+TEST_CASE("neighbouring ranks are dealt the same GPU") {
+  const auto deal = [](int ranks, int gpus) {
+    std::string dealt;
+    for (int rank = 0; rank < ranks; ++rank) dealt += std::to_string(gpu::gpu_of_rank({{}, rank, ranks}, gpus));
+    return dealt;
+  };
+  REQUIRE(deal(8, 4) == "00112233");
+  REQUIRE(deal(7, 3) == "0001122");
+  REQUIRE(deal(2, 8) == "01");
+}
+
 TEST_CASE("measuring starts no GPU, leaves wisdom that later plans follow, and respects the time limit") {
   Rig rig({.engine = EngineChoice::automatic});
   const Problem problem = parse_problem(GENERATE("f32:r2c:96", "f64:c2c:200x128:inplace", "f64:c2r:30/-2/1:split"));

@@ -64,6 +64,10 @@ int ranks_per_gpu(Index visible) {
   return static_cast<int>(ceil_div(rank_info().ranks_on_node, std::max(gpus, visible)));
 }
 
+int gpu_of_rank(const RankInfo& rank, int visible) {
+  return rank.local_rank * visible / std::max(rank.ranks_on_node, visible) % visible;
+}
+
 Platform this_platform() {
   const bool under_windows = access("/usr/lib/wsl/lib/libcuda.so.1", F_OK) == 0;
   Platform platform{.load_backend = load_backend,

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "base/machine.hpp"
 #include "gpu/device/device.hpp"
 
 namespace fftlift::gpu {
@@ -38,6 +39,9 @@ std::vector<std::string> visible_gpus(const std::vector<std::string>& all, const
 
 // How many of the node's ranks use each GPU, of which this process sees `visible`.
 int ranks_per_gpu(Index visible);
+
+// Which of them a rank takes. Neighbouring ranks hold neighbouring rows of a distributed array, so they take the same.
+int gpu_of_rank(const RankInfo& rank, int visible);
 
 // In loader.cpp.
 Backend* load_backend(std::string& obstacle);

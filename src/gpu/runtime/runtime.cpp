@@ -84,7 +84,7 @@ const Gpu& Runtime::open(std::optional<int> ordinal) {
 }
 
 Gpu Runtime::try_to_open(std::optional<int> wanted) {
-  const int ordinal = wanted.value_or(rank_info().local_rank % device_count_);
+  const int ordinal = wanted.value_or(gpu_of_rank(rank_info(), device_count_));
   if (ordinal >= device_count_)
     return {{}, formatted("there is no GPU {}: they are numbered 0 to {}", ordinal, device_count_ - 1), true};
   const StartingCuda starting;
@@ -116,7 +116,8 @@ Context Runtime::context_of(Device& device, int sharing_ranks) {
 
 std::string Runtime::name_of(std::optional<int> ordinal) const {
   if (platform_.gpus.empty()) return "";
-  return platform_.gpus[ordinal.value_or(rank_info().local_rank) % platform_.gpus.size()];
+  const auto visible = static_cast<int>(platform_.gpus.size());
+  return platform_.gpus[ordinal.value_or(gpu_of_rank(rank_info(), visible)) % visible];
 }
 
 const char* Runtime::harm_to_program(bool gpu_was_named) {

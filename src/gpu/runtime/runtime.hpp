@@ -35,11 +35,12 @@ class Runtime {
   ~Runtime();
 
   const Platform& platform() const { return platform_; }
+  std::string name_of(std::optional<int> ordinal) const;  // of the GPU that `open` would give; empty if there is none
 
   // These throw Closed.
   Backend* backend();                           // loads it; null if that fails
   void start_driver();                          // the first half of open, for a caller that may not want the second
-  const Gpu& open(std::optional<int> ordinal);  // with no ordinal, the ranks of a node take the GPUs in turn
+  const Gpu& open(std::optional<int> ordinal);  // with no ordinal, the one that gpu_of_rank deals
   Context adopt(Device& programs_context);
   void release_memory();
 
@@ -71,7 +72,6 @@ class Runtime {
   std::atomic<bool> fallback_announced{false};
 
  private:
-  std::string name_of(std::optional<int> ordinal) const;
   const char* harm_to_program(bool gpu_was_named);
   Gpu try_to_open(std::optional<int> wanted);
   Context context_of(Device& device, int sharing_ranks);
