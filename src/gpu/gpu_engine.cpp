@@ -35,20 +35,13 @@ void run_schedule(Runtime& runtime, Context context, const Problem& problem, con
 template <class Work>
 void with_gpu(Runtime& runtime, Context context, const Work& work) {
   const GpuScope scope;
-  // Staging is made before anything is queued, so the work can start again.
-  for (int tries_left = 8;;) {
-    try {
-      return work();
-    } catch (const OutOfMemory&) {
-      throw;
-    } catch (const Failure& failure) {
-      if (dynamic_cast<const PinRefused*>(&failure) && --tries_left > 0) {
-        runtime.pins().drop_freed();
-        continue;
-      }
-      if (!context.device->is_destroyed()) context.pool->faulted = true;
-      throw;
-    }
+  try {
+    past_stale_pins(runtime, work);
+  } catch (const OutOfMemory&) {
+    throw;
+  } catch (const Failure&) {
+    if (!context.device->is_destroyed()) context.pool->faulted = true;
+    throw;
   }
 }
 
@@ -86,8 +79,7 @@ stages::Transform holding_pins(Runtime& runtime, Context context, const Problem&
     const GpuScope scope;
     std::optional<HostAccess> access;
     with_gpu(runtime, context, [&] {
-      const Schedule for_probes{.programs = {}, .chunks = {}, .middle_bytes = 64 * kKiB};
-      WorkspacePool::Lease lease(*context.pool, *context.device, for_probes);
+      WorkspacePool::Lease lease(*context.pool, *context.device, WorkspacePool::ForPinProbes{});
       access.emplace(runtime.pins(), lease.workspace(), problem, whole, arrays, runtime.spare_cores()).vouch();
     });
     run(arrays, outcome);

@@ -1,6 +1,7 @@
 // The GPU as an Engine: any Problem in float or double that is not empty, and fits.
 #pragma once
 
+#include "gpu/device/failure.hpp"
 #include "gpu/runtime/runtime.hpp"
 #include "stages/engine.hpp"
 
@@ -22,6 +23,19 @@ class GpuEngine final : public stages::Engine {
   Residence residence_;
   Index budget_;
 };
+
+// Staging may land under the pin of an array that was just freed. It is made before anything is queued, so the work can
+// start again once that pin has gone.
+template <class Work>
+auto past_stale_pins(Runtime& runtime, const Work& work) {
+  for (int tries_left = 8;; runtime.pins().drop_freed()) {
+    try {
+      return work();
+    } catch (const PinRefused&) {
+      if (--tries_left == 0) throw;
+    }
+  }
+}
 
 // For a transform of which the GPU does only parts. The arrays are pinned, and their pins checked, whole and before it
 // starts: afterwards other threads are at work between the parts' rows.

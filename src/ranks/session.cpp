@@ -108,7 +108,7 @@ class PlannerSession final : public Session {
   void pin(std::span<std::byte> pages) noexcept override {
     on_device([&](Device& device) {
       if (const Fault fault = device.pin(pages.data(), std::ssize(pages)))
-        throw Failure(formatted("pinning was refused: {}", fault));
+        throw PinRefused(formatted("pinning was refused: {}", fault));
       held_->pinned = {address_of(pages.data()), address_of(pages.data() + pages.size())};
       counters.pinned_bytes_held += std::ssize(pages);
     });
@@ -148,15 +148,14 @@ class PlannerSession final : public Session {
   // Ranks have few cores, so an array that is not yet pinned is pinned for the call, with no threads.
   void transfer(const Transfer& transfer, bool may_write) noexcept override {
     on_device([&](Device& device) {
-      // The only memory that it takes on the device is for checking pins.
-      Schedule schedule{.programs = {Program{}}, .chunks = {Chunk{}}, .middle_bytes = StagingRing::kLeastSlotBytes};
-      WorkspacePool::Lease lease(*context_.pool, device, schedule);
+      WorkspacePool::Lease lease(*context_.pool, device, WorkspacePool::ForPinProbes{});
       if (transfer.row_bytes == 0) return;
       const bool upload = transfer.direction == Direction::upload;
       const Problem copy = Problem::derive({.precision = Precision::f32,
                                             .kind = Kind::r2r,
                                             .loops = {{transfer.row_bytes / 4, 1, 1}},
                                             .in_place = may_write});
+      Schedule schedule{.programs = {Program{}}, .chunks = {Chunk{}}};
       (upload ? schedule.programs[0].upload : schedule.programs[0].download).emplace(input_side(copy));
       const Arrays arrays = upload ? Arrays{transfer.host, transfer.device} : Arrays{transfer.device, transfer.host};
       runtime_.note_use();
@@ -208,8 +207,10 @@ class PlannerSession final : public Session {
   auto on_device(const Work& work) noexcept -> std::invoke_result_t<Work, Device&> {
     return attempt([&] {
       const GpuScope scope;
-      const Entered entered(*context_.device);
-      return work(*context_.device);
+      return past_stale_pins(runtime_, [&] {
+        const Entered entered(*context_.device);
+        return work(*context_.device);
+      });
     });
   }
 

@@ -157,6 +157,18 @@ TEST_CASE("one rank moves the others' data if they cannot reach its memory", "[s
   }
 }
 
+TEST_CASE("staging that lands under the pin of an array just freed does not cost the ranks their GPU", "[simulated]") {
+  // The group's rings, a rank's own staging, and a leader's mailboxes.
+  const Division each = [](int rank) { return rank; };
+  for (const Setting& setting :
+       {Setting{Verdict::staged}, Setting{Verdict::direct}, Setting{Verdict::direct, each, each}}) {
+    Cluster cluster(setting);
+    cluster.simulator().pins_to_refuse = 2;
+    CHECK(Traffic([] { check_against_fftw({.n = {24, 6, 5}}); }).executes == 2);
+    CHECK((cluster.simulator().pins_to_refuse <= 0) == cluster.simulator().is_started());
+  }
+}
+
 TEST_CASE("GPUs that cannot reach each other exchange through the host", "[simulated]") {
   Cluster cluster({Verdict::direct, [](int rank) { return rank; }});
   cluster.simulator().refuses_mapping = rank_in(world()) == 1;

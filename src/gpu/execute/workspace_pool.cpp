@@ -29,6 +29,10 @@ WorkspacePool::Lease::Lease(WorkspacePool& pool, Device& device, const Schedule&
   pool.provide_memory(workspace(), workspace().prepare(schedule));
 }
 
+// A probe sends its samples through the device, a staging slot at a time.
+WorkspacePool::Lease::Lease(WorkspacePool& pool, Device& device, ForPinProbes /*purpose*/)
+    : Lease(pool, device, Schedule{.programs = {}, .chunks = {}, .middle_bytes = StagingRing::kLeastSlotBytes}) {}
+
 WorkspacePool::Lease::~Lease() {
   const std::lock_guard lock(pool_.mutex_);
   if (!keeps_large_memory_ && workspace().memory_bytes() > kLargeDeviceBytes) workspace().free_memory();

@@ -23,11 +23,14 @@ class WorkspacePool {
   };
 
  public:
-  // A workspace that is ready for one schedule. The device stays entered while it lives.
+  struct ForPinProbes {};
+
+  // A workspace that is ready for one schedule, or only for checking pins. The device stays entered while it lives.
   class Lease {
    public:
-    // Throws OutOfMemory.
+    // These throw OutOfMemory.
     Lease(WorkspacePool& pool, Device& device, const Schedule& schedule);
+    Lease(WorkspacePool& pool, Device& device, ForPinProbes);
     ~Lease();
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
