@@ -59,7 +59,10 @@ ColumnStage::ColumnStage(const Communicator& communicator, Workspace& workspace,
       if (size.first > 0) ++strip_plans_[size].uses;
     }
   }
-  for (auto& [size, plan] : strip_plans_) plan.stage = plan_strip(size.first, size.second);
+  for (auto& [size, plan] : strip_plans_) {
+    if (StagePtr stage = plan_strip(size.first, size.second))
+      plan.stage = strip_stages_.emplace_back(std::move(stage)).get();
+  }
   std::erase_if(strip_plans_, [](const auto& entry) { return !entry.second.stage; });
 }
 
@@ -170,10 +173,7 @@ void ColumnStage::transform_strip(const Round& round) const {
                           transposed_ == Transposed::output ? round.out + offset : window);
 }
 
-Engine ColumnStage::engine() const {
-  const auto on_cpu = [](const auto& entry) { return entry.second.stage->engine() == Engine::cpu; };
-  return std::ranges::all_of(strip_plans_, on_cpu) ? Engine::cpu : Engine::gpu;
-}
+Engine ColumnStage::engine() const { return engine_of(strip_stages_); }
 
 double ColumnStage::estimated_seconds() const {
   double seconds = 0;
@@ -186,7 +186,7 @@ std::string ColumnStage::describe() const {
   constexpr const char* kWays[] = {"to columns and back", "to columns", "from columns"};
   std::string text = formatted("(exchange {} in {} round(s) of {}", kWays[static_cast<int>(transposed_)],
                                tiling_.layers().holders() * tiling_.rounds(), describe_bytes(part_bytes()));
-  for (const auto& [size, plan] : strip_plans_) text.append("\n  ").append(plan.stage->describe());
+  for (const StagePtr& stage : strip_stages_) text.append("\n  ").append(stage->describe());
   return text + ')';
 }
 

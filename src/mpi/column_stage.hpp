@@ -41,7 +41,7 @@ class ColumnStage final : public Stage {
  private:
   struct Round;
   struct StripPlan {
-    StagePtr stage;
+    const Stage* stage = nullptr;
     Index uses = 0;
   };
 
@@ -60,6 +60,7 @@ class ColumnStage final : public Stage {
   const Transposed transposed_;
   const int copy_threads_;
   std::optional<Evictions> evictions_;
+  Stages strip_stages_;
   std::map<std::pair<Index, Index>, StripPlan> strip_plans_;  // by columns and elements
 };
 

@@ -13,11 +13,8 @@ Block block_of(const DistributedProblem& problem, bool is_input, Member member) 
   const Placement& placement = is_input ? problem.in : problem.out;
   const bool is_complex = is_input ? has_complex_input(problem.kind) : has_complex_output(problem.kind);
   const Index width = is_complex ? 2 : 1;
-  Range own = problem.blocks(placement, member.ranks).of(member.rank);
-  if (problem.rank() == 1 && problem.kind == Kind::c2c) {
-    const LocalSize line = problem.line().local_size(member);
-    own = (is_input ? line.in : line.out).of(member.rank);
-  }
+  const Range own =
+      (is_input ? problem.input_blocks(member.ranks) : problem.output_blocks(member.ranks)).of(member.rank);
   Block block{
       {std::vector<Extent>(1 + problem.rank(), {problem.howmany, width}), width, 1, scalar_bytes(problem.precision)},
       std::vector<Index>(1 + problem.rank())};
@@ -43,7 +40,7 @@ DistributedCheck::DistributedCheck(const Communicator& communicator, const Distr
       whole_(serial_spec(problem)),
       input_(block_of(problem, /*is_input=*/true, communicator.member())),
       output_(block_of(problem, /*is_input=*/false, communicator.member())),
-      is_scrambled_(problem.scrambled_in || problem.scrambled_out),
+      is_scrambled_(problem.is_scrambled()),
       problem_text_(std::move(problem_text)),
       tally_for_(tally_for) {}
 

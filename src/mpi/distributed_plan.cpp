@@ -43,8 +43,7 @@ std::uint64_t fingerprint(const DistributedProblem& problem, const Problem& seri
 }
 
 std::string text_of(const DistributedProblem& problem, int ranks) {
-  ProblemSpec dense{problem.precision,   problem.kind,     problem.axes,
-                    {{problem.howmany}}, problem.backward, problem.in_place};
+  ProblemSpec dense = problem.bare_spec();
   set_dense_strides(dense);
   std::string text = problem.transposition
                          ? formatted("transposition of {}x{}x{}", problem.axes[0].n, problem.axes[1].n, problem.howmany)
@@ -52,7 +51,7 @@ std::string text_of(const DistributedProblem& problem, int ranks) {
   text += formatted(" over {} rank(s)", ranks);
   if (problem.transposition) return text;
   if (problem.in.swapped || problem.out.swapped) text += ", transposed";
-  if (problem.scrambled_in || problem.scrambled_out) text += ", scrambled";
+  if (problem.is_scrambled()) text += ", scrambled";
   return text;
 }
 

@@ -17,7 +17,23 @@ void pack(ProblemSpec& spec, Stride side, bool swapped) {
   pack_side(spec, side, inner_first, /*padded=*/true);
 }
 
+OneDimensional line_of(const DistributedProblem& problem) {
+  return {problem.axes[0].n, problem.howmany, problem.backward, problem.scrambled_in, problem.scrambled_out};
+}
+
 }  // namespace
+
+std::optional<Index> DistributedProblem::radix(int ranks) const {
+  return rank() == 1 && kind == Kind::c2c ? line_of(*this).radix(ranks) : std::nullopt;
+}
+
+Blocks DistributedProblem::input_blocks(int ranks) const {
+  return radix(ranks) ? line_of(*this).local_size({0, ranks}).in : blocks(in, ranks);
+}
+
+Blocks DistributedProblem::output_blocks(int ranks) const {
+  return radix(ranks) ? line_of(*this).local_size({0, ranks}).out : blocks(out, ranks);
+}
 
 DistributedProblem DistributedProblem::on_spectrum() const {
   if (!is_halved(kind)) return *this;
@@ -29,8 +45,7 @@ DistributedProblem DistributedProblem::on_spectrum() const {
 }
 
 ProblemSpec dense_spec(const DistributedProblem& problem) {
-  ProblemSpec spec{problem.precision,   problem.kind,     problem.axes,
-                   {{problem.howmany}}, problem.backward, problem.in_place};
+  ProblemSpec spec = problem.bare_spec();
   pack(spec, &Dim::in, problem.in.swapped);
   pack(spec, &Dim::out, problem.out.swapped);
   return spec;

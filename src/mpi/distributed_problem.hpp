@@ -32,6 +32,7 @@ struct DistributedProblem {
   bool scrambled_out = false;
 
   int rank() const { return static_cast<int>(axes.size()); }
+  bool is_scrambled() const { return scrambled_in || scrambled_out; }
   bool changes_axis() const { return in.axis != out.axis; }
 
   // Elements stored along an axis of the complex side, or of either side of r2r.
@@ -44,8 +45,15 @@ struct DistributedProblem {
     return Blocks::over(ranks, n, rank() == 1 ? line_block(n, placement.block) : placement.block);
   }
 
-  // For 1-D c2c, whose blocks follow from its radix.
-  OneDimensional line() const { return {axes[0].n, howmany, backward, scrambled_in, scrambled_out}; }
+  // Of a 1-D c2c that is done as a matrix. Nothing for any other problem.
+  std::optional<Index> radix(int ranks) const;
+
+  // Who holds what. A radix takes the place of the blocks that were asked for.
+  Blocks input_blocks(int ranks) const;
+  Blocks output_blocks(int ranks) const;
+
+  // With no strides yet.
+  ProblemSpec bare_spec() const { return {precision, kind, axes, {{howmany}}, backward, in_place}; }
 
   // r2c and c2r as the complex transform of their spectrum's shape. Other kinds stay as they are.
   DistributedProblem on_spectrum() const;

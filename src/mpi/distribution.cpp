@@ -51,7 +51,7 @@ LocalSize local_size(std::span<const Index> sizes, Index howmany, Index block0, 
 }
 
 std::optional<Index> OneDimensional::radix(int ranks) const {
-  if (n < 1 || (howmany >= ranks && !scrambled_in && !scrambled_out)) return std::nullopt;
+  if (n < 1 || shares_batch(ranks)) return std::nullopt;
   Index factor = n / ranks;
   if (n % ranks != 0 || factor < ranks) {
     // The smallest factor that is at least the square root rounded down.
@@ -67,8 +67,7 @@ LocalSize OneDimensional::local_size(Member member) const {
   const auto r = radix(member.ranks);
   if (!r) {
     LocalSize local = mpi::local_size({&n, 1}, howmany, 0, 0, member);
-    const bool shares_batch = howmany >= member.ranks && !scrambled_in && !scrambled_out;
-    if (!shares_batch) local.elements = howmany * std::max<Index>(1, local.in.count(member.rank));
+    if (!shares_batch(member.ranks)) local.elements = howmany * std::max<Index>(1, local.in.count(member.rank));
     return local;
   }
   const Index m = n / *r;

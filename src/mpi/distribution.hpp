@@ -59,8 +59,10 @@ struct OneDimensional {
   Index n, howmany;
   bool backward, scrambled_in, scrambled_out;
 
-  // The r of n = r m, where the transform is r of size m and then m of size r. Nothing when ranks share out the
-  // `howmany` transforms instead.
+  // Whether the ranks share out the `howmany` transforms.
+  bool shares_batch(int ranks) const { return howmany >= ranks && !scrambled_in && !scrambled_out; }
+
+  // Otherwise, the r of n = r m, where the transform is r of size m and then m of size r. Nothing if n is prime.
   std::optional<Index> radix(int ranks) const;
 
   LocalSize local_size(Member member) const;

@@ -1,135 +1,139 @@
 #include "mpi/gpu_program.hpp"
 
-#include "problem/decomposition.hpp"
-
 namespace fftlift::mpi {
 namespace {
 
 // As cuFFT and the copy engines like their arrays.
 constexpr Index kAlignment = 512;
 
-std::optional<Index> radix_of(const DistributedProblem& problem, int ranks) {
-  return problem.rank() == 1 && problem.kind == Kind::c2c ? problem.line().radix(ranks) : std::nullopt;
-}
-
 class ProgramBuilder {
  public:
   ProgramBuilder(const DistributedProblem& problem, const Groups& groups, Member member)
       : problem_(problem),
         groups_(groups),
-        member_(member),
+        ranks_(member.ranks),
         own_(groups.index_of(member.rank)),
-        transposed_(!problem.changes_axis()     ? Transposed::neither
-                    : problem.kind == Kind::c2r ? Transposed::input
-                                                : Transposed::output),
-        matrix_(matrix_of(problem, transposed_, member.ranks)),
-        program_{slabs_of(problem.in), slabs_of(problem.out)} {}
+        program_{slabs_of(problem.input_blocks(ranks_)), slabs_of(problem.output_blocks(ranks_))} {}
 
   GpuProgram build() && {
-    if (const auto radix = radix_of(problem_, member_.ranks)) {
-      add_line(*radix);
-    } else if (groups_.count() == 1) {
+    const std::vector<Step> steps = steps_of(problem_, ranks_);
+    program_.group_bytes = most_held(steps);
+    array_bytes_ = round_up(program_.group_bytes, kAlignment);
+    program_.memory_bytes = (groups_.count() > 1 ? 2 : 1) * array_bytes_;
+    if (groups_.count() == 1 && !problem_.transposition && !problem_.is_scrambled()) {
       add_transform(Problem::derive(dense_spec(problem_)));
+    } else {
+      for (const Step& step : steps) std::visit([&](const auto& one) { add_step(one); }, step);
     }
-    for (int group = 0; group < groups_.count(); ++group) {
-      const Range ranks = groups_.all[group].ranks;
-      program_.group_bytes =
-          std::max({program_.group_bytes, program_.in.bytes_of(ranks).count, program_.out.bytes_of(ranks).count,
-                    columns_of(group).count * matrix_.column_bytes()});
-    }
-    program_.memory_bytes = round_up(program_.group_bytes, kAlignment);
-    if (groups_.count() > 1) add_rows_and_columns();
+    program_.out.place = place_;
     return std::move(program_);
   }
 
  private:
-  Slabs slabs_of(const Placement& placement) const {
-    const Blocks blocks = problem_.blocks(placement, member_.ranks);
-    return {blocks, matrix_.rows.n * matrix_.row_bytes() / blocks.n, 0};
+  Index whole_bytes() const {
+    Index bytes = problem_.howmany * problem_.element_scalars() * scalar_bytes(problem_.precision);
+    for (int axis = 0; axis < problem_.rank(); ++axis) bytes *= problem_.extent(axis);
+    return bytes;
   }
 
-  void add_transform(Problem problem, Index place = 0) {
-    program_.steps.emplace_back(DeviceTransform{std::move(problem), place});
-  }
+  Slabs slabs_of(const Blocks& blocks) const { return {blocks, whole_bytes() / blocks.n, 0}; }
 
-  // With n = m r, scrambled input is the transpose of an m-by-r matrix, and scrambled output that of an r-by-m one.
-  void add_line(Index r) {
-    const LocalSize local = problem_.line().local_size(member_);
-    program_.in.blocks = local.in;
-    program_.out.blocks = local.out;
-    DistributedProblem transposition = problem_;
-    transposition.axes = {{r}, {problem_.axes[0].n / r}};
-    transposition.out.swapped = true;
-    const Problem scrambling = Problem::derive(without_transform(dense_spec(transposition)));
-    if (problem_.scrambled_in) add_transform(scrambling);
-    add_transform(Problem::derive(dense_spec(problem_)));
-    if (problem_.scrambled_out) add_transform(scrambling);
-  }
-
-  // c2r takes its halved axis last.
-  void add_rows_and_columns() {
-    columns_place_ = program_.memory_bytes;
-    program_.memory_bytes *= 2;
-    if (problem_.kind != Kind::c2r) add_rows(problem_.in);
-    if (transposed_ == Transposed::input) {
-      program_.in.place = columns_place_;
-    } else {
-      add_exchange(matrix_.rows, Direction::out);
+  Index most_held(const std::vector<Step>& steps) const {
+    Index most = 0;
+    for (const Step& step : steps) {
+      const auto* columns = std::get_if<ColumnStep>(&step);
+      for (int group = 0; columns && group < groups_.count(); ++group) {
+        const Matrix& matrix = columns->matrix;
+        const Range ranks = groups_.all[group].ranks;
+        const Index rows = std::max(matrix.rows.of(ranks).count, matrix.returning_rows().of(ranks).count);
+        most = std::max({most, rows * matrix.row_bytes(), columns_of(matrix, group).count * matrix.column_bytes()});
+      }
     }
-    if (const Index columns = columns_of(own_).count; columns > 0) {
-      ProblemSpec spec = columns_spec(problem_, transposed_, columns, matrix_.cell);
-      spec.in_place = true;
-      add_transform(outer_axis(spec), columns_place_);
-    }
-    if (transposed_ == Transposed::output) {
-      program_.out.place = columns_place_;
-    } else {
-      add_exchange(matrix_.returning_rows(), Direction::back);
-    }
-    if (problem_.kind == Kind::c2r) add_rows(problem_.out);
+    return most;
   }
 
-  void add_rows(const Placement& placement) {
-    DistributedProblem rows = problem_;
-    rows.in = rows.out = placement;
-    const Index count = rows.blocks(placement, member_.ranks).of(groups_.all[own_].ranks).count;
-    if (count > 0 && rows.rank() > 1) add_transform(inner_axes(slab_spec(rows, placement.axis, count)));
+  void add_transform(Problem problem, Index offset = 0) {
+    program_.steps.emplace_back(DeviceTransform{std::move(problem), place_ + offset});
   }
 
-  Range columns_of(int group) const {
-    if (matrix_.transposes) return matrix_.out.of(groups_.all[group].ranks);
-    return Blocks::over(groups_.count(), matrix_.columns).of(group);
+  // Slabs that cannot be joined are a batch of full ones, and at most one short one.
+  void add_step(const LocalStep& step) {
+    const Slabs slabs = slabs_of(step.blocks(ranks_));
+    const Index slices = slabs.blocks.of(groups_.all[own_].ranks).count;
+    if (slices == 0) return;
+    const Index each = step.joins_slabs() ? slices : std::min(slices, slabs.blocks.block);
+    const Index stride = each * slabs.slice_bytes / scalar_bytes(problem_.precision);
+    ProblemSpec full = step.on_slab(each).spec();
+    full.loops.push_back({slices / each, stride, stride});
+    add_transform(Problem::derive(std::move(full)));
+    if (const Index rest = slices % each; rest > 0)
+      add_transform(step.on_slab(rest), (slices - rest) * slabs.slice_bytes);
+  }
+
+  // The map's source offset counts the rows, downwards for a backward transform.
+  void add_step(const TwiddleStep& step) {
+    const Range rows = step.rows(ranks_).of(groups_.all[own_].ranks);
+    if (rows.count == 0) return;
+    const Index columns = step.matrix.axes[1].n;
+    const Index howmany = problem_.howmany;
+    const Index sign = problem_.backward ? -1 : 1;
+    const gpu::Map map{.op = gpu::MapOp::twiddle,
+                       .precision = problem_.precision,
+                       .rank = 3,
+                       .line = 1,
+                       .recipe = {{}, step.matrix.axes[0].n * columns},
+                       .first_row = sign * rows.first,
+                       .points = rows.count * columns * howmany,
+                       .dims = {{rows.count, sign, 2 * howmany * columns}, {columns, 0, 2 * howmany}, {howmany, 0, 2}}};
+    program_.steps.emplace_back(DeviceMap{map, place_});
+  }
+
+  void add_step(const ColumnStep& step) {
+    const Matrix& matrix = step.matrix;
+    if (step.transposed != Transposed::input) add_exchange(matrix, Direction::out);
+    if (const Index columns = columns_of(matrix, own_).count; columns > 0)
+      add_transform(*step.on_strip({columns, matrix.cell, std::nullopt, /*in_place=*/true}));
+    if (step.transposed != Transposed::output) add_exchange(matrix, Direction::back);
+  }
+
+  Range columns_of(const Matrix& matrix, int group) const {
+    if (matrix.transposes) return matrix.out.of(groups_.all[group].ranks);
+    return Blocks::over(groups_.count(), matrix.columns).of(group);
   }
 
   // Where one group's rows cross another's columns.
-  Tile tile(const Blocks& blocks, int with_rows, int with_columns, Direction direction) const {
-    const Range rows = blocks.of(groups_.all[with_rows].ranks);
-    const Range columns = columns_of(with_columns);
-    const Index width = columns.count * matrix_.cell_bytes();
-    const Index in_rows = columns.first * matrix_.cell_bytes();
-    const Index in_columns = columns_place_ + rows.first * width;
-    if (direction == Direction::out) return {in_columns, in_rows, width, rows.count, width, matrix_.row_bytes()};
-    return {in_rows, in_columns, width, rows.count, matrix_.row_bytes(), width};
+  Tile tile(const Matrix& matrix, int with_rows, int with_columns, Direction direction) const {
+    const bool out = direction == Direction::out;
+    const Range rows = (out ? matrix.rows : matrix.returning_rows()).of(groups_.all[with_rows].ranks);
+    const Range columns = columns_of(matrix, with_columns);
+    const Index width = columns.count * matrix.cell_bytes();
+    const Index in_rows = columns.first * matrix.cell_bytes();
+    const Index in_columns = rows.first * width;
+    if (out) return {other_place() + in_columns, place_ + in_rows, width, rows.count, width, matrix.row_bytes()};
+    return {other_place() + in_rows, place_ + in_columns, width, rows.count, matrix.row_bytes(), width};
   }
 
-  void add_exchange(const Blocks& rows, Direction direction) {
+  // A group that is alone has all the columns where they are.
+  void add_exchange(const Matrix& matrix, Direction direction) {
+    if (groups_.count() == 1) return;
     GroupExchange exchange;
     for (int other = 0; other < groups_.count(); ++other) {
-      exchange.sent.push_back(tile(rows, own_, other, direction));
-      exchange.received.push_back(tile(rows, other, own_, direction));
+      exchange.sent.push_back(tile(matrix, own_, other, direction));
+      exchange.received.push_back(tile(matrix, other, own_, direction));
     }
     if (direction == Direction::back) std::swap(exchange.sent, exchange.received);
     program_.steps.emplace_back(std::move(exchange));
+    place_ = other_place();
   }
+
+  Index other_place() const { return array_bytes_ - place_; }
 
   const DistributedProblem& problem_;
   const Groups& groups_;
-  const Member member_;
-  const int own_;
-  const Transposed transposed_;
-  const Matrix matrix_;
+  const int ranks_, own_;
   GpuProgram program_;
-  Index columns_place_ = 0;
+  Index array_bytes_ = 0;
+  Index place_ = 0;  // of the array that holds the data, after the steps so far
 };
 
 }  // namespace
@@ -142,10 +146,8 @@ std::vector<Problem> GpuProgram::transforms() const {
   return problems;
 }
 
-// A transposition alone is done sooner on the host, and a line over several GPUs would need a kernel for its twiddles.
 std::optional<GpuProgram> make_gpu_program(DistributedProblem problem, const Groups& groups, Member member) {
-  if (problem.transposition || problem.precision > Precision::f64) return std::nullopt;
-  if (groups.count() > 1 && radix_of(problem, member.ranks)) return std::nullopt;
+  if (problem.precision > Precision::f64) return std::nullopt;
   problem.in_place = true;
   return ProgramBuilder(problem, groups, member).build();
 }

@@ -1,16 +1,17 @@
 // What one group does on its GPU for a distributed problem, as plain data.
 //
 // A rank's slab is one stretch of the whole dense array, so a group's ranks upload theirs side by side. A group that is
-// alone then has the serial problem. Several groups are like the ranks of the host route: each transforms within its
-// rows, and then down a share of the columns, which it gathers in a second array.
+// alone then has the serial problem. Several groups follow the steps as the host route's ranks do, with two arrays
+// each: an exchange goes from one to the other.
 #pragma once
 
 #include <optional>
 #include <variant>
 #include <vector>
 
+#include "gpu/device/map.hpp"
 #include "mpi/groups.hpp"
-#include "mpi/matrix.hpp"
+#include "mpi/steps.hpp"
 
 namespace fftlift::mpi {
 
@@ -48,10 +49,16 @@ struct DeviceTransform {
   Index place;
 };
 
+struct DeviceMap {
+  gpu::Map map;  // in place, on complex numbers
+  Index place;
+};
+
 struct GpuProgram {
   Slabs in, out;
-  std::vector<std::variant<DeviceTransform, GroupExchange>> steps = {};  // all groups have the same exchanges
-  Index group_bytes = 0;                                                 // the most that any group holds at a time
+  std::vector<std::variant<DeviceTransform, DeviceMap, GroupExchange>> steps =
+      {};                 // all groups have the same exchanges
+  Index group_bytes = 0;  // the most that any group holds at a time
   Index memory_bytes = 0;
 
   std::vector<Problem> transforms() const;

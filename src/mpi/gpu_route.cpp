@@ -52,7 +52,7 @@ GpuRoute::GpuRoute(const DistributedProblem& problem, GpuLayout layout, GpuProgr
   local_seconds = slowest(local_seconds);
   const int ranks = communicator.member().ranks;
   if (communicator.member().rank == layout_.groups.all[0].leader) {
-    const Problem whole = Problem::derive(dense_spec(problem));
+    const Problem whole = Problem::derive(serial_spec(problem));
     const auto share = [&](Index bytes) {
       return static_cast<double>(bytes) / static_cast<double>(program_.in.bytes_of({0, ranks}).count);
     };
@@ -63,7 +63,7 @@ GpuRoute::GpuRoute(const DistributedProblem& problem, GpuLayout layout, GpuProgr
                                   .group_share = share(program_.group_bytes),
                                   .rank_share = share(slab),
                                   .local_seconds = local_seconds,
-                                  .exchanges = problem.rank() == 1 ? 3 : (problem.changes_axis() ? 1 : 2),
+                                  .exchanges = count_exchanges(steps_of(problem, ranks)),
                                   .has_several_groups = layout_.groups.count() > 1,
                                   .copy_threads = copy_threads_,
                                   .has_spare_core = copy_threads_ > 1,
@@ -144,6 +144,8 @@ Trouble GpuRoute::run_steps(GroupGpu& gpu, bool direct, void* in, void* out) {
   for (const auto& step : program_.steps) {
     if (const auto* transform = std::get_if<DeviceTransform>(&step)) {
       gpu.transform(*transform);
+    } else if (const auto* map = std::get_if<DeviceMap>(&step)) {
+      gpu.run_map(*map);
     } else {
       if (Trouble trouble = gpu.agree(communicator_)) return trouble;
       gpu.exchange(communicator_, std::get<GroupExchange>(step));
@@ -191,7 +193,8 @@ std::string GpuRoute::describe() const {
   std::vector<std::string> steps = {"upload"};
   for (const auto& step : program_.steps) {
     const auto* transform = std::get_if<DeviceTransform>(&step);
-    steps.push_back(transform ? to_text(transform->problem) : "exchange");
+    steps.push_back(transform ? to_text(transform->problem)
+                              : (std::holds_alternative<DeviceMap>(step) ? "twiddles" : "exchange"));
   }
   return formatted("on {} GPU(s)\n ({}, download)", layout_.groups.count(), joined(steps, ", "));
 }

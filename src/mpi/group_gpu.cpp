@@ -113,6 +113,10 @@ void GroupGpu::transform(const DeviceTransform& step) {
   if (leads()) session_->transform(step.problem, memories_[index_] + step.place);
 }
 
+void GroupGpu::run_map(const DeviceMap& step) {
+  if (leads()) session_->run_map(step.map, memories_[index_] + step.place);
+}
+
 // Each leader fetches from the GPUs that it can reach, starting with its own so that they do not all read one at once.
 void GroupGpu::exchange(const Communicator& communicator, const GroupExchange& step) {
   if (!leads()) return;

@@ -41,6 +41,7 @@ class GroupGpu {
   void cross(const Communicator& communicator, SharedStaging::Crossing crossing, bool direct);
 
   void transform(const DeviceTransform& step);
+  void run_map(const DeviceMap& step);
 
   // The ranks must have agreed just before, and must do so again before the tiles' sources are overwritten.
   void exchange(const Communicator& communicator, const GroupExchange& step);

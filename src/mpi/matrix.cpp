@@ -17,14 +17,4 @@ Matrix matrix_of(DistributedProblem problem, Transposed transposed, int ranks) {
           problem.blocks(problem.out, ranks)};
 }
 
-ProblemSpec columns_spec(const DistributedProblem& problem, Transposed transposed, Index columns, Index cell) {
-  DistributedProblem strip = problem.on_spectrum();
-  strip.axes = {strip.axes[(transposed == Transposed::input ? problem.out : problem.in).axis], {columns}};
-  strip.howmany = cell;
-  strip.in = {.swapped = transposed == Transposed::input};
-  strip.out = {.swapped = transposed == Transposed::output};
-  strip.in_place = transposed == Transposed::neither;
-  return dense_spec(strip);
-}
-
 }  // namespace fftlift::mpi

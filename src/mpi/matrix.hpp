@@ -34,7 +34,4 @@ enum class Direction : bool { out, back };
 // which spreads them evenly.
 Matrix matrix_of(DistributedProblem problem, Transposed transposed, int ranks);
 
-// The transform down so many columns, whose other axis is listed second. A side that is not transposed is dense.
-ProblemSpec columns_spec(const DistributedProblem& problem, Transposed transposed, Index columns, Index cell);
-
 }  // namespace fftlift::mpi

@@ -22,6 +22,15 @@ constexpr Index kLeastTransposedTileBytes = 128;
 
 }  // namespace
 
+bool allows_whole_cells(const Matrix& matrix) {
+  constexpr Index least_columns = 12;
+  return matrix.column_bytes() <= (matrix.out.block < least_columns ? kNegligibleBytes : 2 * kCachedStripBytes);
+}
+
+Index likely_tile_bytes(const Matrix& matrix) {
+  return std::min(matrix.out.block * matrix.cell_bytes(), kStripsInData * kFastTileBytes) / kStripsInData;
+}
+
 Tiling::Tiling(const Matrix& matrix, const TilingLimits& limits)
     : matrix_(matrix), ranks_(limits.ranks), layers_{matrix.cell, matrix.cell} {
   assert(matrix.transposes || matrix.cell == 1);
@@ -44,9 +53,12 @@ Tiling::Tiling(const Matrix& matrix, const TilingLimits& limits)
     width_ = widest_ = piece_of(block);
     rounds_ = ceil_div(matrix.columns, ranks_ * width_);
   } else {
-    layers_.block = piece_of(matrix.cell);
+    if (!limits.whole_cells) layers_.block = piece_of(matrix.cell);
     widest_ = std::clamp<Index>(tile / matrix.cell, 1, block);
-    width_ = block / ceil_div(block, widest_);
+    // Round 0 takes the columns left over as well, since a narrower tile would leave no hole for another.
+    width_ = widest_;
+    while (width_ + block % width_ > widest_) --width_;
+    widest_ = width_ + block % width_;
     rounds_ = 1 + later_rounds(block);
   }
 

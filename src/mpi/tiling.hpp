@@ -15,7 +15,14 @@ struct TilingLimits {
   int threads;          // on each rank, and so caches
   bool sends_messages;  // which need an outbox, and gain from being long
   bool for_gpu;         // as do its transfers
+  bool whole_cells = false;
 };
+
+// Whether strips of whole cells would be small enough.
+bool allows_whole_cells(const Matrix& matrix);
+
+// What the limit on memory leaves of a row, for a matrix that is transposed. More than is needed counts as enough.
+Index likely_tile_bytes(const Matrix& matrix);
 
 class Tiling {
  public:

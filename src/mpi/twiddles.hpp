@@ -5,7 +5,7 @@
 
 namespace fftlift::mpi {
 
-// Multiplies element (j, k) of a matrix of n elements by exp(-+2 pi i j k / n), in place. This rank holds `rows`.
+// A TwiddleStep on the CPU, for a rank that holds `rows`.
 StagePtr make_twiddle_stage(const DistributedProblem& matrix, Range rows);
 
 }  // namespace fftlift::mpi

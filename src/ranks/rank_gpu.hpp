@@ -59,8 +59,9 @@ class Session {
   virtual std::byte* map(const gpu::MemoryHandle& handle) noexcept = 0;
   virtual void unmap_all() noexcept = 0;
 
-  // These wait for their work. A transform is in place on the device, and a transfer is one row of ordinary memory.
+  // These wait for their work. The first two are in place on the device, and a transfer is one row of ordinary memory.
   virtual void transform(const Problem& problem, std::byte* array) noexcept = 0;
+  virtual void run_map(const gpu::Map& map, std::byte* complex_array) noexcept = 0;
   virtual void transfer(const gpu::Transfer& transfer, bool may_write) noexcept = 0;
 
   // Batches of copies end in the order in which they were queued.

@@ -145,6 +145,14 @@ class PlannerSession final : public Session {
     });
   }
 
+  void run_map(const Map& operation, std::byte* array) noexcept override {
+    on_device([&](Device& device) {
+      std::byte* const imag = array + scalar_bytes(operation.precision);
+      check(device.run_map(operation, {array, array, imag, imag}, held_->stream));
+      check(device.synchronize(held_->stream));
+    });
+  }
+
   // Ranks have few cores, so an array that is not yet pinned is pinned for the call, with no threads.
   void transfer(const Transfer& transfer, bool may_write) noexcept override {
     on_device([&](Device& device) {

@@ -45,13 +45,19 @@ TEST_CASE("ranks that share a GPU cross its link once each way") {
   CHECK(counters.pinned_bytes_held == 0);
 }
 
-TEST_CASE("lines, scrambled or not, are arranged on the GPU") {
-  const Cluster cluster({.engine = EngineChoice::gpu});
+TEST_CASE("lines, scrambled or not, and transpositions are arranged on one GPU or several") {
+  const Division gpu_of = GENERATE(
+      as<Division>(), [](int) { return 0; }, [](int rank) { return rank / 2; });
+  const Cluster cluster({.gpu_of = gpu_of, .engine = EngineChoice::gpu});
   for (const unsigned flags : {0U, FFTW_MPI_SCRAMBLED_IN, FFTW_MPI_SCRAMBLED_OUT}) {
     for (const Index n : {210, 882}) {
       const MpiCase line{.n = {n}, .howmany = 1 + n % 4, .sign = n == 210 ? 1 : -1, .flags = FFTW_ESTIMATE | flags};
       CHECK(Traffic([&] { check_against_fftw(line); }).executes == 2);
     }
+  }
+  for (const unsigned flags : {0U, FFTW_MPI_TRANSPOSED_IN, FFTW_MPI_TRANSPOSED_OUT}) {
+    const MpiCase matrix{.kind = Kind::r2r, .n = {29, 19}, .flags = FFTW_ESTIMATE | flags, .transposition = true};
+    CHECK(Traffic([&] { check_against_fftw(matrix); }).executes == 2);
   }
   const MpiCase batch{.kind = Kind::r2r, .n = {50}, .r2r_kinds = {FFTW_RODFT10}, .howmany = 9};
   CHECK(Traffic([&] { check_against_fftw(batch); }).executes == 2);

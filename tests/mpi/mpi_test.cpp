@@ -92,6 +92,16 @@ TEST_CASE("cells too large for one strip go in layers") {
                       .in_place = true});
 }
 
+TEST_CASE("strips are cut from either side, even the real one") {
+  const Index tall = 700 * size_of(world()) + 1;
+  for (const std::vector<Index>& n : {std::vector{tall, Index{98}}, {49, tall}, {tall, 13, 6}, {13, tall, 6}}) {
+    for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
+      const unsigned transposed = kind == Kind::c2r ? FFTW_MPI_TRANSPOSED_IN : FFTW_MPI_TRANSPOSED_OUT;
+      check_against_fftw({.kind = kind, .n = n, .flags = FFTW_ESTIMATE | transposed, .in_place = true});
+    }
+  }
+}
+
 TEST_CASE("a bad problem gives no rank a plan") {
   CHECK(can_plan({.n = {8, 8}}));
   CHECK(can_plan({.n = {8, 8}, .howmany = 0}));

@@ -19,6 +19,7 @@ enum class MapOp : std::uint8_t {
   r2r_gather,         // input lines to core input
   r2r_finish,         // core spectra to output lines
   clear,              // zeroes the target's scalars
+  twiddle,            // in the target: times root (first_row + from) * position, of order recipe.n
 };
 
 struct MapDim {
@@ -39,6 +40,7 @@ struct Map {
 
   std::uint64_t mirrored = 0;  // a bit for each dim
   R2rRecipe recipe{};
+  Index first_row = 0;
   Index points = 1;
   MapDim dims[kMostMapRank]{};  // outermost first
 };
@@ -118,6 +120,9 @@ FFTLIFT_HOST_DEVICE void apply_map(const Map& map, const Arrays& arrays, const M
     const Pair<T> mean = {out[to] / 2 + out[mirror] / 2, out_imag[to] / 2 - out_imag[mirror] / 2};
     store(to, mean);
     store(mirror, {mean.re, -mean.im});
+  } else if constexpr (op == MapOp::twiddle) {
+    const Pair<double> root = eighth_root<double>(8 * (map.first_row + from) * position, map.recipe.n);
+    store(to, rotated(Pair<T>{out[to], out_imag[to]}, Pair<T>{static_cast<T>(root.re), static_cast<T>(root.im)}));
   } else {
     const Index step = map.dims[map.line].source;
     const auto root = [&](Index e) { return eighth_root<T>(e, map.recipe.n); };
@@ -146,6 +151,7 @@ void specialize_map(const Map& map, const Visit& visit) {
       case MapOp::r2r_gather: return visit.template operator()<T, MapOp::r2r_gather>();
       case MapOp::r2r_finish: return visit.template operator()<T, MapOp::r2r_finish>();
       case MapOp::clear: return visit.template operator()<T, MapOp::clear>();
+      case MapOp::twiddle: return visit.template operator()<T, MapOp::twiddle>();
     }
   };
   if (map.precision == Precision::f32) return with_scalar.template operator()<float>();
