@@ -28,7 +28,7 @@ struct Result {
 
 Result compare(const Problem& problem, const std::vector<std::string>& libraries, const MpiSettings& settings,
                std::ostream& out) {
-  Result result{to_text(problem)};
+  Result result{to_text(problem) + (settings.transposed ? " T" : "")};
   auto& [text, seconds, right] = result;
   for (const std::string& name : libraries) {
     const Contender& contender = contender_named(name);
@@ -78,6 +78,7 @@ int run_main(int argc, char** argv, std::ostream& out) {
   std::vector<std::string> texts;
   std::vector<std::string> libraries = {"fftlift", "fftw-measure"};
   MpiSettings settings;
+  std::vector<bool> orders = {false};  // whether transposed
   Sweep sweep{.seed = std::random_device()(),
               .smallest = 64 * kKiB,
               .kinds = {"c2c", "r2c", "c2r"},
@@ -92,8 +93,16 @@ int run_main(int argc, char** argv, std::ostream& out) {
       ->check(CLI::IsMember({"fftlift", "fftlift-measure", "fftw", "fftw-measure"}));
   app.add_option("--plan-time", settings.plan_seconds, "Stop if a plan takes more seconds than this");
   app.add_option("--time", settings.seconds, "For timing each transform, in seconds");
-  app.add_option("--warm-up", settings.warm_up_seconds, "Seconds of calls before that, if a plan may move to the GPU");
-  app.add_flag("--transposed", settings.transposed, "Leave the spectrum transposed");
+  app.add_option("--warm-up", settings.warm_up_seconds, "Seconds to wait for a plan to move to the GPU, if it may");
+  app.add_flag_callback(
+      "--transposed", [&] { orders = {true}; }, "Leave the spectrum transposed, which is marked T");
+  app.add_flag_callback(
+      "--both-orders",
+      [&] {
+        orders = {false, true};
+      },
+      "Time each problem without that and with it");
+  app.add_flag("--only-transpose", settings.only_transposes, "Only transpose the matrix of a 2-D c2c problem");
   app.add_option("--fftw-wisdom", settings.wisdom_file, "A file that keeps FFTW's MEASURE plans, for one precision");
   add_sweep_options(app, sweep);
   try {
@@ -104,14 +113,19 @@ int run_main(int argc, char** argv, std::ostream& out) {
   }
   int ranks = 0;
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  out << ranks << " rank(s)" << (settings.transposed ? ", transposed spectrum\n" : "\n");
+  out << ranks << " rank(s)\n";
   if (sweep.count > 0) out << "Drawn with --seed " << sweep.seed << '\n';
   std::vector<Problem> problems;
   std::ranges::transform(texts, std::back_inserter(problems), parse_problem);
   std::ranges::copy(draw_problems(sweep), std::back_inserter(problems));
   std::vector<Result> results;
-  results.reserve(problems.size());
-  for (const Problem& problem : problems) results.push_back(compare(problem, libraries, settings, out));
+  if (settings.only_transposes) orders = {true};
+  for (const Problem& problem : problems) {
+    for (const bool transposed : orders) {
+      settings.transposed = transposed;
+      results.push_back(compare(problem, libraries, settings, out));
+    }
+  }
   summarize(results, libraries, out);
   return std::ranges::all_of(results, &Result::right) ? 0 : 1;
 }

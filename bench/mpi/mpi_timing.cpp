@@ -24,6 +24,9 @@ namespace {
 using Complex = std::complex<double>;
 using Factors = std::vector<std::vector<Complex>>;
 
+// An array is pinned only once it has come again, and later if the pins on earlier arrays there did not pay.
+constexpr int kSettlingCalls = 16;
+
 // Collective: the ranks share the bins.
 std::vector<Complex> direct_transform(const std::vector<Complex>& x, bool backward) {
   const std::size_t n = x.size();
@@ -77,7 +80,7 @@ struct Parts {
   Index scalars;
 };
 
-Parts parts_of(const Problem& problem, const SharedLibrary& library, bool transposed) {
+Parts parts_of(const Problem& problem, const SharedLibrary& library, const MpiSettings& settings) {
   std::mt19937_64 random(1);
   std::uniform_real_distribution<double> noise(-1, 1);
   Part signal{{}, problem.kind() == Kind::c2c ? 2 : 1};
@@ -86,7 +89,7 @@ Parts parts_of(const Problem& problem, const SharedLibrary& library, bool transp
   for (const Dim& axis : problem.axes()) {
     auto& factor = signal.factors.emplace_back(axis.n);
     for (Complex& value : factor) value = {noise(random), signal.width == 2 ? noise(random) : 0};
-    spectrum.factors.push_back(direct_transform(factor, problem.backward()));
+    spectrum.factors.push_back(settings.only_transposes ? factor : direct_transform(factor, problem.backward()));
     for (Complex& value : factor) value *= problem.kind() == Kind::c2r ? static_cast<double>(axis.n) : 1;
     sizes.push_back(axis.n);
   }
@@ -101,7 +104,7 @@ Parts parts_of(const Problem& problem, const SharedLibrary& library, bool transp
     factors[0] = std::vector(factors[0].begin() + start[axis], factors[0].begin() + start[axis] + count[axis]);
   };
   keep_share(signal.factors, 0);
-  keep_share(spectrum.factors, transposed ? 1 : 0);
+  keep_share(spectrum.factors, settings.transposed ? 1 : 0);
   signal.row = 2 * sizes.back();
   spectrum.row = 2 * std::ssize(spectrum.factors.back());
   return problem.kind() == Kind::c2r ? Parts{spectrum, signal, 2 * elements} : Parts{signal, spectrum, 2 * elements};
@@ -124,6 +127,10 @@ void* plan_on(const Problem& problem, const SharedLibrary& library, const MpiSet
   std::vector<Index> sizes;
   for (const Dim& axis : problem.axes()) sizes.push_back(axis.n);
   unsigned flags = settings.measure ? FFTW_MEASURE : FFTW_ESTIMATE;
+  if (settings.only_transposes) {
+    return library.call<void*>(name("mpi_plan_many_transpose"), sizes[0], sizes[1], Index{2}, Index{0}, Index{0}, in,
+                               out, MPI_COMM_WORLD, flags);
+  }
   if (settings.transposed) flags |= problem.kind() == Kind::c2r ? FFTW_MPI_TRANSPOSED_IN : FFTW_MPI_TRANSPOSED_OUT;
   const auto plan = [&](std::string_view call, auto... sign) {
     return library.call<void*>(name(call), int(sizes.size()), sizes.data(), in, out, MPI_COMM_WORLD, sign..., flags);
@@ -169,9 +176,16 @@ double relative_error(const Part& part, T* data) {
   return std::sqrt(squares[0] / squares[1]);
 }
 
+// Collective, since the ranks' local transforms may be on different engines.
+bool uses_gpu(const SharedLibrary& library, const void* plan) {
+  int any = engine_of(library, plan) == "cpu" ? 0 : 1;
+  MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
+  return any != 0;
+}
+
 template <class T>
 MpiTiming time_in(const Problem& problem, const SharedLibrary& library, const MpiSettings& settings) {
-  const Parts parts = parts_of(problem, library, settings.transposed);
+  const Parts parts = parts_of(problem, library, settings);
   std::vector<T> in(parts.scalars);
   std::vector<T> separate(problem.in_place() ? 0 : parts.scalars);
   T* const out = problem.in_place() ? in.data() : separate.data();
@@ -195,15 +209,15 @@ MpiTiming time_in(const Problem& problem, const SharedLibrary& library, const Mp
     return slowest_seconds([&] { execute(plan); });
   };
   // Until its first call, a plan names the engine that a long run should end on.
-  const bool may_move = engine_of(library, plan) != "cpu";
+  const bool may_move = uses_gpu(library, plan);
   timing.first_seconds = timed_call(true);
   const bool consumes_input = problem.in_place() || problem.kind() == Kind::c2r;
-  for (double total = 0; may_move && total < settings.warm_up_seconds;) total += timed_call(consumes_input);
-  timing.engine = engine_of(library, plan);
+  for (double total = 0; may_move && total < settings.warm_up_seconds && !uses_gpu(library, plan);)
+    total += timed_call(consumes_input);
+  timing.engine = uses_gpu(library, plan) ? "gpu" : "cpu";
+  for (int call = 0; timing.engine == "gpu" && call < kSettlingCalls; ++call) timed_call(consumes_input);
   std::vector<double> samples;
-  // The GPU engine pins an array only when it comes again.
-  const std::size_t fewest = timing.engine == "cpu" ? 3 : 8;
-  for (double total = 0; total < settings.seconds || samples.size() < fewest;) {
+  for (double total = 0; total < settings.seconds || samples.size() < 3;) {
     total += samples.emplace_back(timed_call(consumes_input));
   }
   timing.seconds = settled_median(samples);
@@ -221,6 +235,8 @@ MpiTiming time_distributed(const Problem& problem, const SharedLibrary& library,
       !is_dense(problem) || problem.precision() > Precision::f64) {
     throw std::invalid_argument(to_text(problem) + " is not one dense f32 or f64 DFT of rank 2 or more");
   }
+  if (settings.only_transposes && (problem.kind() != Kind::c2c || problem.axes().size() != 2))
+    throw std::invalid_argument(to_text(problem) + " is not a 2-D c2c, so it stands for no transposition");
   return problem.precision() == Precision::f32 ? time_in<float>(problem, library, settings)
                                                : time_in<double>(problem, library, settings);
 }

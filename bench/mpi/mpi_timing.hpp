@@ -8,8 +8,9 @@ namespace fftlift::bench {
 struct MpiSettings {
   unsigned plan_seconds = 120;  // after which the run stops
   double seconds = 0.5;
-  double warm_up_seconds = 3;  // of calls before the timed ones, for a plan that may move to the GPU
+  double warm_up_seconds = 3;  // that a plan may spend on the CPU, if it could move to the GPU
   bool transposed = false;
+  bool only_transposes = false;  // a 2-D c2c problem stands for the transposition of its matrix
   bool measure = false;
   std::string wisdom_file;  // read before planning and written after
 };
