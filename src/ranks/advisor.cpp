@@ -3,6 +3,7 @@
 // starts it on the others too, so that no core has to copy. Both count estimated seconds, so a rerun moves at the same
 // calls.
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 #include "base/host_state.hpp"
@@ -19,13 +20,16 @@ namespace {
 // slower on the CPU than it looks.
 constexpr double kWorthMoving = 0.85;
 constexpr double kWorthTiming = 2;
+constexpr double kWorthContexts = 0.8;
 
 constexpr double kNever = std::numeric_limits<double>::infinity();
 
 struct Estimates {
   double cpu = 0, staged = kNever, direct = kNever;
 
-  double best_gpu() const { return std::min(staged, direct); }
+  // A context for every rank costs much memory, on the host and on the GPU, so a small gain is not enough.
+  bool prefers_direct() const { return direct < kWorthContexts * staged; }
+  double best_gpu() const { return prefers_direct() ? direct : staged; }
 };
 
 // The local plans' estimates take the memory to be theirs alone. A transposed side saves a copy, but the strided pass
@@ -44,16 +48,19 @@ Estimates estimate(const Job& job, const Workload& workload, gpu::Runtime& runti
   const double share = job.group_share * groups_on_gpu;
   const double both_ways = 2 * share * bytes / alone.link_bytes_per_second;
   const double one_copy = job.rank_share * bytes / costs.gpu.core_copy_speed;
+  GpuWork in_one_piece = workload.gpu_work;
+  in_one_piece.chunks = 1;
   // Messages cost both engines the same, but the GPU's must also cross the link.
   const int exchanges = job.has_several_groups ? job.exchanges : 0;
-  const double common = share * gpu_times(workload.gpu_work, {.traits = alone}).latency + costs.gpu.round_trip +
+  const double common = share * gpu_times(in_one_piece, {.traits = alone}).latency + costs.gpu.round_trip +
                         (4 + exchanges) * costs.gpu.agreement + exchanges * both_ways / 2;
 
   Estimates estimates{host_seconds(job, bytes)};
   if (groups_on_gpu > kMostContexts) return estimates;
   if (job.group_ranks > 1) {
-    estimates.staged =
-        common - both_ways + std::max(both_ways / costs.gpu.shared_staging_link_share, 2 * one_copy / job.copy_threads);
+    // The nearer the link and the cores are in speed, the more often each waits for the other.
+    estimates.staged = common - both_ways +
+                       std::hypot(both_ways / costs.gpu.shared_staging_link_share, 2 * one_copy / job.copy_threads);
   }
   if (job.can_connect && job.group_ranks * groups_on_gpu <= kMostContexts) {
     const double pinning =
@@ -81,9 +88,9 @@ class PlannerAdvisor final : public Advisor {
 
   Verdict advise() noexcept override {
     const DefaultFloatingPoint no_traps;
-    const Verdict best = estimates_.direct < estimates_.staged ? Verdict::direct : Verdict::staged;
+    const Verdict best = estimates_.prefers_direct() ? Verdict::direct : Verdict::staged;
     if (job_.required) return best;
-    const double saving = std::min(likely_cpu_seconds(), estimates_.staged) - estimates_.direct;
+    const double saving = std::min(likely_cpu_seconds(), estimates_.staged) - estimates_.best_gpu();
     const double credit = gpu_.credit_for_contexts += std::max(saving, 0.0);
     way_ = credit >= costs.gpu.start_for_each_rank * (job_.group_ranks - 1) ? best : Verdict::staged;
 

@@ -270,6 +270,11 @@ TEST_CASE("a problem moves to staging and then to direct transfers, each once it
   CHECK(std::ranges::count(uploaders, 1) > 0);
   CHECK(uploaders.back() == size_of(world()));
   CHECK(uploaders_of_each_call() == uploaders);
+
+  // Direct transfers would save as much as before, but that is now a small share of a call.
+  costs.gpu.host_exchange_speed /= 10;
+  costs.gpu.round_trip = 1;
+  CHECK(std::ranges::max(uploaders_of_each_call()) == 1);
   costs = saved;
 }
 

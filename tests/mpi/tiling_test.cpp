@@ -3,7 +3,9 @@
 #include <cstring>
 #include <random>
 
+#include "base/streaming_copy.hpp"
 #include "mpi/evictions.hpp"
+#include "mpi/steps.hpp"
 #include "support/catch.hpp"
 
 namespace fftlift::testing {
@@ -76,6 +78,13 @@ TEST_CASE("evictions lose no tile", "[.tiling]") {
   }
 }
 
+// Over all ranks, as a share of the data.
+double scratch_share(const Tiling& tiling) {
+  Index bytes = tiling.ranks() * tiling.window_bytes();
+  for (int rank = 0; rank < tiling.ranks(); ++rank) bytes += Evictions(tiling, rank).spill_bytes();
+  return static_cast<double>(bytes) / static_cast<double>(tiling.matrix().rows.n * tiling.matrix().row_bytes());
+}
+
 TEST_CASE("a transposition takes under a tenth of the data", "[.tiling]") {
   struct Shape {
     int ranks;
@@ -87,11 +96,39 @@ TEST_CASE("a transposition takes under a tenth of the data", "[.tiling]") {
                                                    {7, 3001, 2999, 1},
                                                    {128, 1000, 1000, 2000},
                                                    {1024, 2048, 2048, 4096}}) {
-    const Tiling tiling = transposition(ranks, rows, columns, cell);
-    Index spill = 0;
-    for (int rank = 0; rank < ranks; ++rank) spill += Evictions(tiling, rank).spill_bytes();
-    CAPTURE(ranks, rows, columns, cell, spill);
-    CHECK(ranks * tiling.window_bytes() + spill < rows * columns * cell * kElementBytes / 10);
+    CAPTURE(ranks, rows, columns, cell);
+    CHECK(scratch_share(transposition(ranks, rows, columns, cell)) < 0.1);
+  }
+}
+
+TEST_CASE("so does a transposed transform whose axes are far from equal", "[.tiling]") {
+  constexpr int ranks = 16;
+  constexpr Placement by_columns{.axis = 1, .swapped = true};
+  for (const Kind kind : {Kind::c2c, Kind::r2c, Kind::c2r}) {
+    for (const Dims& axes : {Dims{{16384}, {1024}}, Dims{{512}, {32768}}}) {
+      DistributedProblem problem{.kind = kind, .axes = axes};
+      (kind == Kind::c2r ? problem.in : problem.out) = by_columns;
+      const std::vector<Step> steps = steps_of(problem, ranks);
+      const auto& step = std::get<ColumnStep>(std::holds_alternative<ColumnStep>(steps[0]) ? steps[0] : steps[1]);
+      CAPTURE(kind, axes[0].n);
+      CHECK(scratch_share({step.matrix, {ranks, 1, false, false, step.has_real_side()}}) < 0.1);
+    }
+  }
+}
+
+TEST_CASE("staging's copies move exactly their bytes, however they are aligned", "[.tiling]") {
+  std::mt19937_64 random(1);
+  std::vector<std::byte> from(80 * kKiB);
+  std::ranges::generate(from, [&] { return static_cast<std::byte>(random()); });
+  for (int trial = 0; trial < 400; ++trial) {
+    const auto bytes = static_cast<Index>(random() % (trial % 4 < 2 ? 700 : 79 * kKiB));
+    const std::byte* const source = &from[random() % 64];
+    const std::size_t target = random() % 64;
+    std::vector<std::byte> found(from.size()), wanted(from.size());
+    (trial % 2 == 0 ? streaming_copy : draining_copy)(&found[target], source, bytes);
+    std::memcpy(&wanted[target], source, bytes);
+    CAPTURE(trial, bytes, target);
+    CHECK((found == wanted));
   }
 }
 
