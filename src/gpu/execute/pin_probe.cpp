@@ -17,11 +17,26 @@ constexpr Index kSampleBytes = sizeof(Sample);
 // glibc moves no smaller block with mremap.
 constexpr Index kLeastMovedBytes = 128 * kKiB;
 constexpr Index kRowsForEachThread = 2048;
+constexpr Index kPagesForEachThread = 4096;
 
 Sample sample_at(const std::byte* address) {
   Sample sample;
   std::memcpy(&sample, address, sizeof sample);
   return sample;
+}
+
+void in_parts(Index count, Index least_part, int threads, FunctionRef<void(Index begin, Index end)> body) {
+  const Index parts = std::clamp<Index>(count / least_part, 1, threads);
+  parallel_for(parts, threads, [&](Index part, int) { body(count * part / parts, count * (part + 1) / parts); });
+}
+
+// On one thread, the kernel's walk of the page table would take a tenth as long as the transfers.
+bool all_are_resident(Span pages, int threads) {
+  std::atomic<bool> resident = true;
+  in_parts(pages.bytes() / page_size(), kPagesForEachThread, threads, [&](Index begin, Index end) {
+    if (!is_resident({pages.begin + begin * page_size(), pages.begin + end * page_size()})) resident = false;
+  });
+  return resident;
 }
 
 class Probe {
@@ -51,11 +66,6 @@ class Probe {
 
  private:
   // Each row is a miss in the TLB and the cache, so the loops are short enough for many to be under way at once.
-  void in_parts(Index rows, FunctionRef<void(Index begin, Index end)> body) const {
-    const Index parts = std::clamp<Index>(rows / kRowsForEachThread, 1, threads_);
-    parallel_for(parts, threads_, [&](Index part, int) { body(rows * part / parts, rows * (part + 1) / parts); });
-  }
-
   bool agrees_on(std::byte* first, Index rows, Index pitch) {
     const auto scramble = [&, mask = scramble_](Index begin, Index end) {
       for (std::byte *row = first + begin * pitch, *stop = first + end * pitch; row < stop; row += pitch) {
@@ -63,13 +73,13 @@ class Probe {
         std::memcpy(row, &changed, sizeof changed);
       }
     };
-    if (scramble_ != 0) in_parts(rows, scramble);
+    if (scramble_ != 0) in_parts(rows, kRowsForEachThread, threads_, scramble);
     Fault fault = device_.transfer({Direction::upload, first, on_device_, kSampleBytes, rows, pitch}, stream_);
     if (!fault) fault = device_.transfer({Direction::download, seen_by_gpu_, on_device_, rows * kSampleBytes}, stream_);
     const Fault late_fault = device_.synchronize(stream_);
 
     std::atomic<bool> agrees = true;
-    in_parts(rows, [&, seen = seen_by_gpu_, mask = scramble_](Index begin, Index end) {
+    in_parts(rows, kRowsForEachThread, threads_, [&, seen = seen_by_gpu_, mask = scramble_](Index begin, Index end) {
       Sample difference{}, data{};
       std::byte* row = first + begin * pitch;
       for (Index i = begin, step = pitch; i < end; ++i, row += step) {
@@ -101,7 +111,7 @@ class Probe {
 bool pin_is_sound(Workspace& workspace, const PinCache::Grant& grant, bool writable, int spare_cores) {
   if (!grant.faults) return true;
   const Span used = {std::max(grant.array.begin, grant.pinned.begin), std::min(grant.array.end, grant.pinned.end)};
-  const bool undisturbed = grant.no_fault_since_sound && is_resident(used.touched_pages());
+  const bool undisturbed = grant.no_fault_since_sound && all_are_resident(used.touched_pages(), spare_cores + 1);
   if (undisturbed && grant.knows_of_frees) return true;
   if (!undisturbed && !writable && !grant.knows_of_frees) return false;
   // Every byte changes, since a sample may have only a few in the first or the last page.
