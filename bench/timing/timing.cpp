@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t kFewestSamples = 6;
 constexpr std::size_t kFewestGpuSamples = 3;  // the first may pin the arrays
+constexpr int kCallsToDivide = 20;            // in which a shared plan may try other divisions
 constexpr double kVerySlow = 5;               // times the limit past which a call is sampled once
 constexpr double kShortestSample = 20e-6;     // long enough to hide the clock
 
@@ -99,6 +100,7 @@ Timing time_transform(const Problem& problem, Transform& transform, const Settin
   const bool is_bound_for_gpu = transform.engine() != "cpu";
   timing.seconds = timing.first_seconds = checked_call();
   if (is_bound_for_gpu) run_until_moved(runner, transform, settings.move_seconds, timing);
+  for (int call = 0; call < kCallsToDivide && transform.engine() == "cpu+gpu"; ++call) runner.seconds_a_call(1);
   timing.engine = transform.engine();
   const bool on_gpu = timing.engine != "cpu";
   // The first call may include set-up, and on a GPU may take another route than later ones. So it is used as the time

@@ -10,6 +10,7 @@ COST(free_double_slowdown, 8)  // memory hides a double-precision rate up to thi
 COST(row_overhead, 48)         // bytes that the link could move in the time that it loses on each row
 COST(least_run, 2048)          // bytes in a row, below which cutting rows costs the link more than overlap gains
 COST(overlap_loss, 0.3)        // the share of the shorter of two overlapped activities that still shows
+COST(duplex_loss, 0.65)        // the same for a pinned upload and download; hosts of one kind give 0.1 to 0.8
 COST(cold_cache, 0.11e-9)      // seconds for each byte of a core's cache that a transfer leaves cold
 
 // Reaching ordinary memory.
@@ -22,7 +23,7 @@ COST(pin_byte, 35e-12)          // seconds more for each byte
 // Sharing.
 COST(driver_turn, 16e-6)      // seconds of an execute in which no other thread can issue one
 COST(duplex_link_share, 0.7)  // the share of the link's speed that each direction keeps when both are busy
-COST(sharing_slowdown, 1.4)   // how much longer each engine takes over its share while the other is at work too
+COST(shared_stage, 60e-6)     // seconds for the cores and the GPU to start and end a stage together
 COST(time_slice, 150e-6)      // seconds for which the driver runs one process
 COST(sliced_link_time, 0.6)   // the share of its transfers' time for which a process keeps the others out
 

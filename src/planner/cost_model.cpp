@@ -75,13 +75,15 @@ GpuWork::GpuWork(const Problem& problem)
 }
 
 GpuTimes gpu_times(const GpuWork& work, const Conditions& conditions) {
-  const auto together = [&](double a, double b) {
-    const double showing = std::max(costs.gpu.overlap_loss, 1 / static_cast<double>(work.chunks));
+  const auto together = [&](double a, double b, double loss = costs.gpu.overlap_loss) {
+    const double showing = std::max(loss, 1 / static_cast<double>(work.chunks));
     return std::max(a, b) + showing * std::min(a, b);
   };
   const double kernels = kernel_seconds(work, conditions.traits);
   const double crossings =
-      together(crossing_seconds(work.up, conditions, false), crossing_seconds(work.down, conditions, work.in_place));
+      together(crossing_seconds(work.up, conditions, false), crossing_seconds(work.down, conditions, work.in_place),
+               conditions.pinned && work.up.can_be_pinned && work.down.can_be_pinned ? costs.gpu.duplex_loss
+                                                                                     : costs.gpu.overlap_loss);
   const double issue_to_end = costs.gpu.round_trip + together(kernels, crossings);
   const Index cached_bytes = conditions.cpu_reuses_arrays ? std::min(work.down.bytes, cpu::second_cache_bytes()) : 0;
   const double latency = issue_to_end + costs.gpu.cold_cache * static_cast<double>(cached_bytes);

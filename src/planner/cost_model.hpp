@@ -34,6 +34,7 @@ struct Conditions {
   int spare_cores = 15;
   int threads_sharing = 1;  // of this process, each with executes of its own
   bool cpu_reuses_arrays = false;
+  bool follows_clock = false;  // planned with FFTW_MEASURE or more
 };
 
 struct GpuTimes {

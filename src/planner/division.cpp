@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/thread_pool.hpp"
 #include "costs/costs.hpp"
 #include "problem/decomposition.hpp"
 #include "problem/side.hpp"
@@ -21,12 +22,12 @@ void add_stage(SharedEstimate& total, std::size_t number, const stages::Divisibl
     const GpuWork work(with_entries(part.entries_for(percent)));
     // Otherwise its copies would need the cores too.
     if (!work.up.can_be_pinned || !work.down.can_be_pinned) return std::numeric_limits<double>::infinity();
-    return costs.gpu.sharing_slowdown * gpu_times(work, {.traits = traits}).latency;
+    return gpu_times(work, {.traits = traits}).latency;
   };
   // One thread drives the GPU.
   const auto on_cpu = [&](int percent) {
     const Index entries = part.problem.loops()[part.loop].n - part.entries_for(percent);
-    return costs.gpu.sharing_slowdown * cpu_seconds(with_entries(entries), threads - 1);
+    return cpu_seconds(with_entries(entries), threads - 1);
   };
   constexpr int half = 50;
   const double share = part.share_for(half);
@@ -36,16 +37,23 @@ void add_stage(SharedEstimate& total, std::size_t number, const stages::Divisibl
   const double alone = cpu_seconds(part.problem, threads);
   const bool shares = std::max(gpu, cpu) < alone;
   total.division.gpu_percent[number] = shares ? percent : 0;
-  total.seconds += shares ? std::max(gpu, cpu) : alone;
+  total.seconds += shares ? std::max(gpu, cpu) + costs.gpu.shared_stage : alone;
+  total.gpu_weighted_seconds += shares ? gpu * part.share_for(percent) : 0;
   total.gpu_seconds += shares ? gpu : 0;
   total.cpu_seconds += shares ? cpu : alone;
 }
 
 }  // namespace
 
+double SharedEstimate::seconds_with_cpu_at(double speed) const {
+  const double gpu_part = gpu_weighted_seconds / seconds;
+  return seconds / (gpu_part + (1 - gpu_part) * speed);
+}
+
 std::optional<SharedEstimate> estimate_sharing(const Problem& problem, int threads, const gpu::Traits& traits) {
   std::optional<SharedEstimate> best;
-  if (threads < 2 || data_bytes(problem) < kLeastSharedBytes) return best;
+  // The program's own parallel loop may run anything on any thread, which an execute on the GPU cannot wait for.
+  if (threads < 2 || data_bytes(problem) < kLeastSharedBytes || has_parallel_loop()) return best;
   for (const bool by_axes : {false, true}) {
     const auto parts = stages::divisible_parts(problem, by_axes);
     SharedEstimate estimate{{by_axes}};

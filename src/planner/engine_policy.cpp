@@ -34,6 +34,17 @@ std::uint32_t bits_at(const void* element) {
 
 }  // namespace
 
+EnginePolicy::Call EnginePolicy::call_of(const Workload& workload, const Conditions& conditions, ThreadTeam team,
+                                         int cores) {
+  const double timed = conditions.follows_clock ? timed_cpu_seconds(workload) : 0;
+  return {.workload = workload,
+          .forecast = forecast(workload, timed > 0 ? timed : workload.cpu_seconds, conditions),
+          .team = team,
+          .ranks = conditions.traits.sharing_ranks,
+          .has_spare_core = cores > 1,
+          .follows_clock = conditions.follows_clock};
+}
+
 EnginePolicy::Advice EnginePolicy::advise(const Call& call) {
   Account& account = account_of(call.workload);
   ++account.calls;

@@ -53,6 +53,9 @@ class EnginePolicy {
     bool on_gpu() const { return reason == Reason::repaid; }
   };
 
+  // With the CPU's time from the clock, where the plan may follow that and it has been read.
+  Call call_of(const Workload& workload, const Conditions& conditions, ThreadTeam team, int cores);
+
   Advice advise(const Call& call);
 
   // The real GPU's, once this thread has waited for it.

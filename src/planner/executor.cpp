@@ -4,7 +4,6 @@
 
 #include "base/host_state.hpp"
 #include "base/text.hpp"
-#include "base/thread_pool.hpp"
 #include "gpu/device/counters.hpp"
 #include "gpu/device/gpu_scope.hpp"
 #include "gpu/gpu_engine.hpp"
@@ -36,9 +35,8 @@ const Executor::Prospect& Executor::prospect(const Arrays& arrays) {
     const auto workload = intent_.settled ? nullptr : planner_.workload(problem_, intent_.threads);
     GpuRequest request{problem_, planner_.device(), intent_.threads, {}, intent_.follows_clock, intent_.gpu_required};
     if (intent_.settled == Engine::shared) request.division = intent_.division;
-    // The program's own parallel loop may run anything on any thread, which an execute on the GPU cannot wait for.
-    if (workload && (workload->shared || intent_.follows_clock) && !has_parallel_loop())
-      request.division = workload->worth_timing;
+    if (const auto shared = workload ? workload->sharing(intent_.follows_clock) : std::nullopt)
+      request.division = shared->division;
     return Prospect{workload, request, planner_.runtime().expects_kept_pins(arrays.in, problem_.in_place())};
   });
 }
@@ -74,16 +72,13 @@ Execution Executor::run_as_advised(const Prospect& prospect, const Arrays& array
   const ThreadTeam team = thread_team();
 
   std::optional<DefaultFloatingPoint> no_traps(std::in_place);
-  Conditions conditions{policy.traits().value_or(runtime.platform().traits), prospect.expects_kept_pins,
-                        runtime.planned_spare_cores(), team.size, policy.was_rewritten(middles.in)};
-  const double timed = intent_.follows_clock ? policy.timed_cpu_seconds(workload) : 0;
-  const double cpu_seconds = timed > 0 ? timed : workload.cpu_seconds;
-  const EnginePolicy::Call call{workload,
-                                forecast(workload, cpu_seconds, conditions),
-                                team,
-                                conditions.traits.sharing_ranks,
-                                runtime.platform().cores > 1,
-                                intent_.follows_clock};
+  Conditions conditions{policy.traits().value_or(runtime.platform().traits),
+                        prospect.expects_kept_pins,
+                        runtime.planned_spare_cores(),
+                        team.size,
+                        policy.was_rewritten(middles.in),
+                        intent_.follows_clock};
+  const auto call = policy.call_of(workload, conditions, team, runtime.platform().cores);
   const EnginePolicy::Advice advice = policy.advise(call);
   Execution execution{Engine::cpu,   advice.reason,   policy.obstacle(), {},
                       call.forecast, advice.moved_at, team.size,         call.ranks};
@@ -115,8 +110,9 @@ Execution Executor::run_as_advised(const Prospect& prospect, const Arrays& array
     execution.engine = engine_of(prospect.request);
     execution.route = *route;
     const bool as_expected = std::exchange(conditions.pinned, route->is_pinned()) == route->is_pinned();
-    policy.note_gpu_time(call, seconds,
-                         (as_expected ? call.forecast : forecast(workload, cpu_seconds, conditions)).gpu_seconds);
+    policy.note_gpu_time(
+        call, seconds,
+        (as_expected ? call.forecast : forecast(workload, call.forecast.cpu_seconds, conditions)).gpu_seconds);
   } else {
     policy.note_cpu_time(call, seconds);
   }
@@ -203,9 +199,9 @@ Engine Executor::engine() {
   if (const std::optional<Engine> last = last_engine_) return *last;
   if (intent_.settled) return *intent_.settled;
   const auto workload = planner_.workload(problem_, intent_.threads);
-  if (forecast(*workload, workload->cpu_seconds, {planner_.runtime().platform().traits}).gpu_calls == 0)
-    return Engine::cpu;
-  return workload->shared ? Engine::shared : Engine::gpu;
+  const Conditions conditions{.traits = planner_.runtime().platform().traits, .follows_clock = intent_.follows_clock};
+  if (forecast(*workload, workload->cpu_seconds, conditions).gpu_calls == 0) return Engine::cpu;
+  return workload->sharing(intent_.follows_clock) ? Engine::shared : Engine::gpu;
 }
 
 std::string Executor::describe() {

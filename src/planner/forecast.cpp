@@ -10,7 +10,8 @@ namespace {
 
 // Estimates are rough, so a plan must look this much faster before it moves, or is divided.
 constexpr double kWorthMoving = 0.92;
-constexpr double kWorthSharing = 0.8;
+constexpr double kWorthSharing = 0.85;
+constexpr double kWorthQueueing = 0.8;
 constexpr double kWorthTiming = 1.25;
 
 gpu::Traits lone(gpu::Traits traits) {
@@ -56,7 +57,7 @@ Workload::Workload(const Problem& problem, int granted_threads, const gpu::Trait
   gpu_alone_seconds = gpu_times(gpu_work, {.traits = lone(traits)}).latency;
   shared = estimate_sharing(problem, threads, lone(traits));
   const double one_engine = std::min(cpu_seconds, gpu_alone_seconds);
-  if (shared && shared->seconds < kWorthTiming * one_engine) worth_timing = shared->division;
+  if (shared && shared->seconds < kWorthTiming * one_engine) worth_timing = shared;
   if (shared && shared->seconds > kWorthSharing * one_engine) shared.reset();
 }
 
@@ -69,18 +70,25 @@ Forecast forecast(const Workload& workload, double cpu_seconds, const Conditions
           ? for_team(cpu_seconds, times, conditions.threads_sharing)
           : Forecast{cpu_seconds, std::max(times.latency, ranks * conditions.threads_sharing * times.occupancy), 1};
   // The GPU's work, as a part of what it would have alone.
-  const double share = workload.shared ? workload.shared->gpu_seconds / workload.gpu_alone_seconds : 1;
-  if (workload.shared) {
-    const double gpu_part = share * result.gpu_seconds;
-    result.gpu_seconds =
-        conditions.pinned ? std::max(gpu_part, workload.shared->seconds) : gpu_part + workload.shared->cpu_seconds;
+  double share = 1;
+  if (const auto& shared = workload.sharing(conditions.follows_clock)) {
+    const double speed = workload.cpu_seconds / cpu_seconds;
+    const double balanced = shared->seconds_with_cpu_at(speed);
+    const double part = shared->gpu_seconds / workload.gpu_alone_seconds * balanced / shared->seconds;
+    const double gpu_part = part * result.gpu_seconds;
+    const double together = conditions.pinned ? std::max(gpu_part, balanced) : gpu_part + shared->cpu_seconds / speed;
+    // A plan that follows the clock also tries the GPU alone.
+    if (!conditions.follows_clock || together < result.gpu_seconds) {
+      share = part;
+      result.gpu_seconds = together;
+    }
   }
   if (cpu_seconds - result.saving() > kWorthMoving * cpu_seconds) result.gpu_calls = 0;
 
   Conditions sliced = conditions;
   sliced.traits.sharing_ranks = 2;
   const double turn = share * conditions.threads_sharing * gpu_times(workload.gpu_work, sliced).occupancy;
-  result.most_others = static_cast<int>(std::clamp(kWorthSharing * cpu_seconds / turn - 1, 0.0, 1e6));
+  result.most_others = static_cast<int>(std::clamp(kWorthQueueing * cpu_seconds / turn - 1, 0.0, 1e6));
   return result;
 }
 

@@ -15,9 +15,13 @@ struct Workload {
   double cpu_seconds;
   GpuWork gpu_work;
   double gpu_alone_seconds;
-  std::optional<SharedEstimate> shared;          // where the granted threads should work beside the GPU
-  std::optional<stages::Division> worth_timing;  // the same, or a near miss that the clock may favour
-  Index middle_input, middle_output;             // bytes from element 0 to an element in the middle of each array
+  std::optional<SharedEstimate> shared;        // where the granted threads should work beside the GPU
+  std::optional<SharedEstimate> worth_timing;  // the same, or a near miss that the clock may favour
+  Index middle_input, middle_output;           // bytes from element 0 to an element in the middle of each array
+
+  const std::optional<SharedEstimate>& sharing(bool follows_clock) const {
+    return follows_clock ? worth_timing : shared;
+  }
 };
 
 struct Forecast {

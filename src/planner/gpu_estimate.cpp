@@ -147,14 +147,9 @@ void GpuEstimate::replay(const Intent& intent, const Arrays& arrays, bool rewrit
     const Conditions conditions{.traits = subject->traits[gpu],
                                 .spare_cores = std::max(cores / team.size - 1, 0),
                                 .threads_sharing = team.size,
-                                .cpu_reuses_arrays = rewritten};
-    const double timed = intent.follows_clock ? replay.policy.timed_cpu_seconds(workload) : 0;
-    const EnginePolicy::Call call{.workload = workload,
-                                  .forecast = forecast(workload, timed > 0 ? timed : workload.cpu_seconds, conditions),
-                                  .team = team,
-                                  .ranks = conditions.traits.sharing_ranks,
-                                  .has_spare_core = cores > 1,
-                                  .follows_clock = intent.follows_clock};
+                                .cpu_reuses_arrays = rewritten,
+                                .follows_clock = intent.follows_clock};
+    const auto call = replay.policy.call_of(workload, conditions, team, cores);
     savings[gpu] = replay.seconds_saved(call, conditions, spans, seconds);
   }
   const Arrays middles = middles_of(*subject, arrays);

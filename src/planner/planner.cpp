@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/thread_pool.hpp"
 #include "gpu/device/gpu_scope.hpp"
 #include "gpu/gpu_engine.hpp"
 #include "problem/side.hpp"
@@ -25,7 +26,7 @@ std::shared_ptr<const Workload> Planner::workload(const Problem& problem, int th
   const gpu::Platform& platform = runtime_.platform();
   if (platform.gpus.empty() || !gpu::can_run(problem.precision()) || data_bytes(problem) < kLeastGpuBytes)
     return nullptr;
-  return workloads_.find_or_make({problem, threads},
+  return workloads_.find_or_make({problem, threads, has_parallel_loop()},
                                  [&] { return std::make_shared<const Workload>(problem, threads, platform.traits); });
 }
 

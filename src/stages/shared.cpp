@@ -124,6 +124,8 @@ class SharedTransform {
       const double share = parts_[i].share_for(percent);
       const int even = even_percent(share / old.gpu_seconds[i], (1 - share) / old.cpu_seconds[i]);
       if (std::abs(even - percent) >= kLeastMovePercent) percent = even;
+      // Even its least share may keep the GPU for longer than the cores would take over the whole stage.
+      if (old.gpu_seconds[i] / share * parts_[i].share_for(percent) > old.cpu_seconds[i] / (1 - share)) percent = 0;
     }
     return next;
   }

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "base/text.hpp"
+#include "base/thread_pool.hpp"
 #include "core/rig.hpp"
 #include "gpu/device/link_speed.hpp"
 #include "problem/problem_text.hpp"
@@ -33,13 +34,33 @@ TEST_CASE("the model weighs size, threads, the link, double precision and sharin
   REQUIRE(
       with_some_threads([](int threads) { return choice_for("f32:c2c:1024:batch=16384", threads) == Engine::shared; }));
   REQUIRE(with_some_threads([](int threads) {
-    const auto division = Workload(parse_problem("f32:c2c:256x256x256"), threads, {}).worth_timing;
-    return division && division->by_axes;
+    const auto shared = Workload(parse_problem("f32:c2c:256x256x256"), threads, {}).worth_timing;
+    return shared && shared->division.by_axes;
   }));
   REQUIRE(choice_for("f32:c2c:256x256x256", 2) == Engine::gpu);
   REQUIRE(choice_for("f64:c2c:1048576/12/12:batch=12/1/1", 16) != Engine::shared);
   const Problem twice = parse_problem("f64:c2c:2048x2048");
   REQUIRE(gpu_seconds(twice, {.double_slowdown = 64}) > gpu_seconds(twice, {}));
+}
+
+TEST_CASE("a measured plan's forecast of sharing follows the cores' real speed") {
+  const Workload workload(parse_problem("f32:c2c:1024:batch=16384"), 16, {});
+  REQUIRE(workload.worth_timing);
+  const auto shared_seconds = [&](double cpu) { return forecast(workload, cpu, {.follows_clock = true}).gpu_seconds; };
+  const double alone = workload.gpu_alone_seconds;
+  // However the two compare, together they beat each, and do no better than the sum of their speeds.
+  for (const double cpu : {alone / 2, alone, 2 * alone}) {
+    REQUIRE(shared_seconds(cpu) < std::min(cpu, alone));
+    REQUIRE(shared_seconds(cpu) > 0.9 / (1 / cpu + 1 / alone));
+  }
+}
+
+TEST_CASE("nothing is shared while the program runs the parallel loops itself") {
+  const Problem problem = parse_problem("f32:c2c:1024:batch=16384");
+  set_parallel_loop([](void* (*)(char*), char*, std::size_t, int, void*) {}, nullptr);
+  const Workload workload(problem, 16, {});
+  set_parallel_loop(nullptr, nullptr);
+  REQUIRE((!workload.shared && !workload.worth_timing));
 }
 
 TEST_CASE("a plan that never runs, and a small one that does, touch no GPU") {
