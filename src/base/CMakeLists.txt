@@ -3,7 +3,7 @@ find_package(fmt REQUIRED GLOBAL)
 find_path(FFTLIFT_HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 
 fftlift_module(base
-  SOURCES companions.cpp fork.cpp libraries.cpp log.cpp machine.cpp memory.cpp options.cpp streaming_copy.cpp text.cpp
+  SOURCES companions.cpp fork.cpp libraries.cpp log.cpp machine.cpp memory.cpp openmp_team.cpp options.cpp streaming_copy.cpp text.cpp
     thread_pool.cpp threads.cpp user_files.cpp
   USES Threads::Threads ${CMAKE_DL_LIBS})
 # text.cpp compiles fmt in, so a host program needs no libfmt.

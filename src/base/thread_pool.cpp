@@ -19,6 +19,7 @@
 #include "base/clock.hpp"
 #include "base/fork.hpp"
 #include "base/machine.hpp"
+#include "base/openmp_team.hpp"
 #include "base/threads.hpp"
 
 namespace fftlift {
@@ -189,23 +190,35 @@ void run_in_programs_loop(ParallelLoop loop, Job& job, int threads) {
   loop(work, reinterpret_cast<char*>(jobs.data()), sizeof(void*), threads, programs_loop_data);
 }
 
-}  // namespace
+bool run_in_programs_team(Job& job, int threads) {
+  return run_in_openmp_team(threads, [&](int thread) {
+    femode_t mode;
+    fegetmode(&mode);
+    job.help(thread, &mode);
+  });
+}
 
-void run_together(int threads, double linger_seconds, FunctionRef<void(int thread)> body) {
+void run_job(int threads, double linger_seconds, bool may_borrow_team, FunctionRef<void(int thread)> body) {
   if (threads <= 1) return body(0);
   threads = std::min(threads, kMostWorkers + 1);
   Job job(body, linger_seconds);
   if (const ParallelLoop loop = programs_loop) {
     run_in_programs_loop(loop, job, threads);
-  } else {
+  } else if (!may_borrow_team || !run_in_programs_team(job, threads)) {
     process_wide<Pool>().run(job, threads - 1);
   }
   job.rethrow();
 }
 
+}  // namespace
+
+void run_together(int threads, double linger_seconds, FunctionRef<void(int thread)> body) {
+  run_job(threads, linger_seconds, true, body);
+}
+
 void parallel_for(Index tasks, int threads, FunctionRef<void(Index task, int thread)> body) {
   alignas(64) std::atomic<Index> next{1};
-  run_together(static_cast<int>(std::min<Index>(tasks, threads)), kLeastLingerSeconds, [&](int thread) {
+  run_job(static_cast<int>(std::min<Index>(tasks, threads)), kLeastLingerSeconds, false, [&](int thread) {
     for (Index task = thread == 0 ? 0 : next++; task < tasks; task = next++) body(task, thread);
   });
 }

@@ -17,6 +17,7 @@ void parallel_for(Index tasks, int threads, FunctionRef<void(Index task, int thr
 
 // Calls body(0), and body(thread) on each of up to `threads - 1` other threads that are ready before that returns.
 // While the pool has no other work, a number is the same thread every time. Those then stay awake for a while.
+// An OpenMP team that the caller already has runs it in the pool's place.
 void run_together(int threads, double linger_seconds, FunctionRef<void(int thread)> body);
 
 // A program's own way to run jobs in parallel, as fftw_threads_set_callback takes it. While one is set, it runs all of

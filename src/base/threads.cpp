@@ -81,6 +81,15 @@ bool program_threads_have_ended() {
   return !unreadable;
 }
 
+int count_program_threads() {
+  int count = 0;
+  std::error_code unreadable;
+  for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", unreadable)) {
+    if (const auto [name, ended] = status_of(task); !ended && !is_library_thread(name)) ++count;
+  }
+  return count;
+}
+
 void sleep_on(std::atomic<std::uint32_t>& word, std::uint32_t value, double seconds, std::uint32_t group) {
   double whole = 0;
   const double fraction = std::modf(seconds_now() + seconds, &whole);

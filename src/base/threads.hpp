@@ -27,6 +27,9 @@ class LibraryThreadName {
 // Whether the main thread has called pthread_exit, and every thread that is left is ours or CUDA's.
 bool program_threads_have_ended();
 
+// Those that are neither ours nor the driver's. 0 if it cannot be told.
+int count_program_threads();
+
 // Sleeps while `word` holds `value`, for at most this long. It may also return early. A sleeper wakes only for calls
 // whose `group` has a bit in common with its own.
 void sleep_on(std::atomic<std::uint32_t>& word, std::uint32_t value, double seconds, std::uint32_t group = ~0U);
