@@ -55,11 +55,11 @@ TEST_CASE("large problems are right by every route", "[routes]") {
   const auto settings =
       GENERATE(RigSettings{}, RigSettings{.pinned_memory = 0, .spare_cores = 0}, RigSettings{.spare_cores = 0});
   const Rig rig(settings);
-  for (const char* text :
-       {"f32:c2c:64x64x64:inplace", "f64:r2c:128:batch=4099:inplace", "f32:c2r:64x64:batch=301",
-        "f64:c2c:32/8192/8192:batch=8192/1/1:inplace:backward", "f32:redft10:512/-600/520:batch=500/1/-1",
-        "f32:c2c:256:batch=1500:split", "f64:c2c:16/3/3:batch=6000/50/50",
-        "f64:r2hc:1/0/0:batch=512/1/500x500/512/1:inplace", "f32:c2c:256/1/1:batch=2000/100/256"}) {
+  for (const char* text : {"f32:c2c:64x64x64:inplace", "f64:r2c:128:batch=4099:inplace", "f32:c2r:64x64:batch=301",
+                           "f64:c2c:32/8192/8192:batch=8192/1/1:inplace:backward",
+                           "f32:redft10:512/-600/520:batch=500/1/-1", "f32:c2c:256:batch=1500:split",
+                           "f64:c2c:16/3/3:batch=6000/50/50", "f64:r2hc:1/0/0:batch=512/1/500x500/512/1:inplace",
+                           "f32:c2c:256/1/1:batch=2000/100/256", "f32:dht:9/1/1:batch=20000/11/11:inplace"}) {
     check_problem(rig, parse_problem(text));
   }
 }

@@ -10,15 +10,32 @@
 namespace fftlift::gpu {
 namespace {
 
-// Below these a pitched transfer falls under about two thirds of the link's speed.
-constexpr Index kLeastDmaRow = 256;
+// A pitched transfer of shorter rows is slower than staging them on many cores.
+constexpr Index kLeastDmaRow = 32;
+// With smaller blocks it falls under about two thirds of the link's speed.
 constexpr Index kLeastDmaBlock = 256 * kKiB;
 constexpr Index kMostDmaPitch = kGiB;
 
 // A constant size turns the memcpy of a single element into one move.
 template <Index kBytes>
 void copy_rows(std::byte* to, Index to_pitch, const std::byte* from, Index from_pitch, Index rows, Index bytes) {
-  for (; rows > 0; --rows, to += to_pitch, from += from_pitch) std::memcpy(to, from, kBytes > 0 ? kBytes : bytes);
+  constexpr Index line = 64;
+  if constexpr (kBytes > 0) bytes = kBytes;
+  const auto copy = [&](Index count) {
+    for (; count > 0; --count, to += to_pitch, from += from_pitch) std::memcpy(to, from, bytes);
+  };
+  // The hardware's own prefetching stops at each page.
+  const Index pitch = std::max(to_pitch, from_pitch);
+  const Index ahead = ceil_div(4 * kKiB, pitch);
+  for (const Index rows_in_line = std::max<Index>(line / pitch, 1); rows >= ahead + rows_in_line;
+       rows -= rows_in_line) {
+    for (Index at = 0; at < bytes; at += line) {
+      __builtin_prefetch(from + ahead * from_pitch + at, 0, 2);
+      __builtin_prefetch(to + ahead * to_pitch + at, 0, 2);
+    }
+    copy(rows_in_line);
+  }
+  copy(rows);
 }
 
 void stream_rows(std::byte* to, Index to_pitch, const std::byte* from, Index from_pitch, Index rows, Index bytes) {
