@@ -274,6 +274,7 @@ TEST_CASE("a problem moves to staging and then to direct transfers, each once it
   // Direct transfers would save as much as before, but that is now a small share of a call.
   costs.gpu.host_exchange_speed /= 10;
   costs.gpu.round_trip = 1;
+  costs.gpu.start = 4;
   CHECK(std::ranges::max(uploaders_of_each_call()) == 1);
   costs = saved;
 }
