@@ -1,6 +1,7 @@
 #include "report/report_text.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 #include <sstream>
 
@@ -66,8 +67,8 @@ std::string describe_gain(const RunUsage& usage) {
            "GPU:     an estimate is that none would save time, since these transforms are too small or too few\n";
   text += "GPU:     an estimate, not a measurement, of what one on each node would save, start-up included\n";
   for (const auto& [gpu, seconds] : estimates) {
-    text += formatted("         {:<26}{:>9}, {:3.0f}% of the run; FFTs would take {}\n", gpu, in_seconds(seconds),
-                      100 * seconds / usage.run_seconds, in_seconds(usage.fft_seconds() - seconds));
+    text += formatted("         {:<26}{:>9}, {:3}% of the run; FFTs would take {}\n", gpu, in_seconds(seconds),
+                      std::lround(100 * seconds / usage.run_seconds), in_seconds(usage.fft_seconds() - seconds));
   }
   return text;
 }
