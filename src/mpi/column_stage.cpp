@@ -1,7 +1,10 @@
 #include "mpi/column_stage.hpp"
 
+#include <algorithm>
 #include <cassert>
 #include <cstring>
+#include <utility>
+#include <vector>
 
 #include "base/text.hpp"
 #include "base/thread_pool.hpp"
@@ -22,13 +25,34 @@ void share_out(Index count, int threads, const Body& body) {
 // Tiles lie far apart, so the processor cannot guess the next one. It is told the start of one this far ahead.
 constexpr Index kLookaheadBytes = 2 * kKiB;
 
+// Short tiles are copied a band of rows at a time, for all peers, while the lines and pages that they share are near.
+constexpr Index kLongestBandedTile = 512;
+constexpr Index kBandBytes = 8 * kKiB;
+constexpr Index kLeastBandRows = 4;
+
 void prefetch_tile(const std::byte* to, const std::byte* from, Index bytes) {
   constexpr Index line = 64;
   for (Index at = 0; at < std::min(bytes, 8 * line); at += line) {
     __builtin_prefetch(from + at, 0, 2);
     __builtin_prefetch(to + at, 1, 2);
   }
+  __builtin_prefetch(from + bytes - 1, 0, 2);
+  __builtin_prefetch(to + bytes - 1, 1, 2);
 }
+
+// A short tile is copied sooner than memcpy is called.
+void copy_tile(std::byte* to, const std::byte* from, Index bytes) {
+  constexpr Index piece = 16;
+  if (bytes < piece || bytes > 8 * piece) return void(std::memcpy(to, from, bytes));
+  for (Index at = 0; at + piece < bytes; at += piece) std::memcpy(to + at, from + at, piece);
+  std::memcpy(to + bytes - piece, from + bytes - piece, piece);
+}
+
+// Where one peer's tiles start.
+struct PeerTiles {
+  Index peer, bytes;
+  std::byte *in_array, *in_window;
+};
 
 }  // namespace
 
@@ -118,31 +142,45 @@ void ColumnStage::copy_tiles(const Round& round, Direction direction) const {
   const Matrix& matrix = tiling_.matrix();
   const auto [me, ranks] = communicator_.member();
   const bool back = direction == Direction::back;
+  std::vector<PeerTiles> peers;
+  peers.reserve(ranks);
+  for (Index peer = 0; peer < ranks; ++peer) {
+    const Range strip = tiling_.strip(peer, round.number);
+    if (strip.count == 0) break;
+    peers.push_back({peer, strip.count * round.elements * matrix.element_bytes,
+                     (back ? round.out : round.in) + strip.first * matrix.cell_bytes(),
+                     exchange_.tiles_for(round.segment, peer, direction)});
+  }
   const Index rows = (back ? matrix.returning_rows() : matrix.rows).count(me);
+  if (peers.empty() || rows == 0) return;
+  const Index tile_bytes = peers[0].bytes;
+  const bool in_bands = tile_bytes <= kLongestBandedTile;
+  const Index band = in_bands ? std::max(kLeastBandRows, kBandBytes / (std::ssize(peers) * tile_bytes)) : rows;
+  const Index ahead = std::min(band, ceil_div(kLookaheadBytes, tile_bytes));
+  // Each rank starts with its successor, so that they do not all write to one at once.
+  if (!in_bands) std::ranges::rotate(peers, peers.begin() + (me + 1) % std::ssize(peers));
+
   const Blocks shares = Blocks::over(copy_threads_, rows);
-  const Index pitch = tiling_.pitch();
-  const Index row_bytes = matrix.row_bytes();
   const bool moved = round.spill && round.number > 0;
-  share_out(shares.holders(), copy_threads_, [&, me = me, ranks = ranks](Index share) {
+  share_out(shares.holders(), copy_threads_, [&, pitch = tiling_.pitch(), row_bytes = matrix.row_bytes()](Index share) {
     const Range own = shares.of(share);
-    // Each rank starts with its successor, so that they do not all write to one at once.
-    for (Index i = 1; i <= ranks; ++i) {
-      const Index peer = (me + i) % ranks;
-      const Range strip = tiling_.strip(peer, round.number);
-      if (strip.count == 0) continue;
-      const Index bytes = strip.count * round.elements * matrix.element_bytes;
-      std::byte* const first_tile = (back ? round.out : round.in) + strip.first * matrix.cell_bytes();
-      const auto in_array = [&](Index row) {
-        return moved ? evictions_->address(evictions_->tile(round.number, peer, row), round.in, round.spill)
-                     : first_tile + row * row_bytes;
-      };
-      std::byte* const window = exchange_.tiles_for(round.segment, peer, direction);
-      const auto target = [&](Index row) { return back ? in_array(row) : window + row * pitch; };
-      const auto source = [&](Index row) { return back ? window + row * pitch : in_array(row); };
-      const Index ahead = ceil_div(kLookaheadBytes, bytes);
-      for (Index row = own.first; row < own.end(); ++row) {
-        if (row + ahead < own.end()) prefetch_tile(target(row + ahead), source(row + ahead), bytes);
-        std::memcpy(target(row), source(row), bytes);
+    for (Index first = own.first; first < own.end(); first += band) {
+      for (const PeerTiles tiles : peers) {
+        const auto places = [&](Index row) {
+          std::byte* const in_window = tiles.in_window + row * pitch;
+          std::byte* const in_array =
+              moved ? evictions_->address(evictions_->tile(round.number, tiles.peer, row), round.in, round.spill)
+                    : tiles.in_array + row * row_bytes;
+          return back ? std::pair(in_array, in_window) : std::pair(in_window, in_array);
+        };
+        for (Index row = first, end = std::min(first + band, own.end()); row < end; ++row) {
+          if (row + ahead < own.end()) {
+            const auto [to, from] = places(row + ahead);
+            prefetch_tile(to, from, tiles.bytes);
+          }
+          const auto [to, from] = places(row);
+          copy_tile(to, from, tiles.bytes);
+        }
       }
     }
   });
@@ -157,7 +195,7 @@ void ColumnStage::evict_tiles(const Round& round, Direction direction) const {
     const auto to = evictions_->destination(slot);
     if (to == Evictions::kNone) return;
     const bool back = direction == Direction::back;
-    std::memcpy(address(back ? slot : to), address(back ? to : slot), bytes);
+    copy_tile(address(back ? slot : to), address(back ? to : slot), bytes);
   });
 }
 

@@ -43,15 +43,18 @@ class StepList {
     return {problem, transposed, matrix_of(problem, transposed, ranks_)};
   }
 
-  // Where the distributed axis changes, the strips may be cut from either side. From the input is better: out of place,
-  // nothing then has to make way for them. But a side whose distributed axis is short gives short tiles.
+  // Where the distributed axis changes, the strips may be cut from either side. A transform gains by taking
+  // the input's, since out of place nothing then has to make way for them. A transposition is out of place either way,
+  // and gains by writing the output in order. But a side whose distributed axis is short gives short tiles.
   ColumnStep choose_columns(const DistributedProblem& problem) const {
     if (!problem.changes_axis()) return columns(problem, Transposed::neither);
     ColumnStep input = columns(problem, Transposed::input);
     ColumnStep output = columns(problem, Transposed::output);
     if (input.has_real_side() && !allows_whole_cells(input.matrix)) return output;
     if (output.has_real_side() && !allows_whole_cells(output.matrix)) return input;
-    return likely_tile_bytes(output.matrix) >= 2 * likely_tile_bytes(input.matrix) ? output : input;
+    const Index from_input = likely_tile_bytes(input.matrix);
+    const Index from_output = likely_tile_bytes(output.matrix);
+    return (problem.transposition ? 2 * from_output > from_input : from_output >= 2 * from_input) ? output : input;
   }
 
   // The rest is done on the side whose rows the matrix has. If both have them, r2c must take its halved axis first, and
