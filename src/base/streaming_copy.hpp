@@ -13,4 +13,8 @@ void streaming_copy(std::byte* to, const std::byte* from, Index bytes);
 // be told so: a device's writes go at under half speed if they must first take each line from a core.
 void draining_copy(std::byte* to, const std::byte* from, Index bytes);
 
+// The same to a buffer that a device will read at once. Where the processor can be told so, its lines go to the shared
+// cache, which spares the memory two thirds of its traffic.
+void filling_copy(std::byte* to, const std::byte* from, Index bytes);
+
 }  // namespace fftlift

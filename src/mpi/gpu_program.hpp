@@ -28,6 +28,8 @@ struct Slabs {
     const Range slices = blocks.of(ranks);
     return {slices.first * slice_bytes, slices.count * slice_bytes};
   }
+
+  Index place_of(Index rank, Range group) const { return place + bytes_of({rank, 1}).first - bytes_of(group).first; }
 };
 
 // What one group sends to another.

@@ -56,7 +56,8 @@ Trouble GroupGpu::open(const Communicator& communicator, const Nodes& nodes) {
   if (Trouble trouble = agree(communicator)) return trouble;
 
   const bool stages = own_.ranks.count > 1;
-  segment_ = Segment::make(communicator, nodes, stages ? SharedStaging::part_bytes_for(sizes_.piece_bytes) : 0);
+  segment_ =
+      Segment::make(communicator, nodes, stages ? SharedStaging::part_bytes_for(sizes_.piece_bytes, leads()) : 0);
   if (!segment_) return {Verdict::failed, rank_ == 0 ? "the ranks could not get shared memory" : ""};
   staging_.emplace(*segment_, own_, *session_, spin_seconds_);
   if (groups_.count() > nodes.count()) map_peers(communicator);
@@ -99,14 +100,18 @@ bool GroupGpu::connect(const Communicator& communicator) {
   return *connected_;
 }
 
+// With staging, the leader's own slab crosses while the others first fill their rings, or last empty them.
 void GroupGpu::cross(const Communicator& communicator, SharedStaging::Crossing crossing, bool direct) {
   crossing.device = memories_[index_];
-  if (!direct && own_.ranks.count > 1) return staging_->run(communicator, crossing);
-  const Range slab = crossing.slabs.bytes_of({rank_, 1});
-  const Index place = crossing.slabs.place + slab.first - crossing.slabs.bytes_of(own_.ranks).first;
+  const bool upload = crossing.direction == gpu::Direction::upload;
+  const bool stages = !direct && own_.ranks.count > 1;
+  if (stages && !upload) staging_->run(communicator, crossing);
   // A rank with no input must also learn of a full GPU before the others overwrite theirs.
-  if (slab.count > 0 || crossing.direction == gpu::Direction::upload)
-    session_->transfer({crossing.direction, crossing.slab, crossing.device + place, slab.count}, crossing.may_write);
+  if (const Index bytes = crossing.slabs.bytes_of({rank_, 1}).count; (direct || leads()) && (bytes > 0 || upload)) {
+    std::byte* const place = crossing.device + crossing.slabs.place_of(rank_, own_.ranks);
+    session_->transfer({crossing.direction, crossing.slab, place, bytes}, crossing.may_write);
+  }
+  if (stages && upload) staging_->run(communicator, crossing);
 }
 
 void GroupGpu::transform(const DeviceTransform& step) {

@@ -1,9 +1,12 @@
-// Moves the slabs of a group's ranks to or from the GPU when only their leader has started CUDA.
+// Moves the slabs of a group's other ranks to or from the GPU when only their leader has started CUDA.
 //
-// Each rank has a ring of slots in shared memory, which the leader has pinned. In a round every rank copies one piece
-// of its slab through a slot, and the leader moves all of those with one pitched transfer. A rank counts the rounds
+// Each of them has a ring of slots in shared memory, which the leader has pinned. In a round they all copy one piece of
+// their slabs through a slot, and the leader moves all of those with one pitched transfer. A rank counts the rounds
 // that it has copied and the leader those that have crossed, so each side may run a ring's length ahead of the other.
+// The leader copies nothing, since issuing the transfers takes it half as long as a round.
 #pragma once
+
+#include <array>
 
 #include "mpi/gpu_program.hpp"
 #include "mpi/segment.hpp"
@@ -13,9 +16,8 @@ namespace fftlift::mpi {
 
 class SharedStaging {
  public:
-  // The same on every rank.
-  static Index piece_bytes_for(Index group_bytes, Index group_ranks);
-  static Index part_bytes_for(Index piece_bytes);
+  static Index piece_bytes_for(Index group_bytes, Index group_ranks);  // the same on every rank
+  static Index part_bytes_for(Index piece_bytes, bool leads);
 
   struct Crossing {
     gpu::Direction direction;
@@ -37,7 +39,10 @@ class SharedStaging {
  private:
   std::byte* slot(Index rank, Index round, const Crossing& crossing) const;
   Index rounds_copied_by_all() const;
+  void lead(const Communicator& communicator, Index rounds, const Crossing& crossing);
+  void follow(const Communicator& communicator, Index rounds, const Crossing& crossing) const;
   void queue_round(Index round, const Crossing& crossing);
+  std::array<gpu::Copy, 2> copies_of(Range ranks, Index round, const Crossing& crossing) const;
   void copy_piece(Index rank, Index round, const Crossing& crossing) const;
 
   const Segment& segment_;

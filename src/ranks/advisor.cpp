@@ -57,16 +57,17 @@ Estimates estimate(const Job& job, const Workload& workload, gpu::Runtime& runti
 
   Estimates estimates{host_seconds(job, bytes)};
   if (groups_on_gpu > kMostContexts) return estimates;
+  const double pinning =
+      runtime.expects_kept_pins(nullptr, job.whole.in_place()) ? 0 : 2 * job.rank_share * bytes * costs.gpu.pin_byte;
   if (job.group_ranks > 1) {
-    // The nearer the link and the cores are in speed, the more often each waits for the other.
-    estimates.staged = common - both_ways +
-                       std::hypot(both_ways / costs.gpu.shared_staging_link_share, 2 * one_copy / job.copy_threads);
+    // The leader's own slab goes directly. For the rest, the nearer the link and the cores are in speed, the more often
+    // each waits for the other.
+    const double rest = both_ways * (1 - job.rank_share / job.group_share);
+    estimates.staged = common + pinning - rest +
+                       std::hypot(rest / costs.gpu.shared_staging_link_share, 2 * one_copy / job.copy_threads);
   }
-  if (job.can_connect && job.group_ranks * groups_on_gpu <= kMostContexts) {
-    const double pinning =
-        runtime.expects_kept_pins(nullptr, job.whole.in_place()) ? 0 : 2 * job.rank_share * bytes * costs.gpu.pin_byte;
+  if (job.can_connect && job.group_ranks * groups_on_gpu <= kMostContexts)
     estimates.direct = common + pinning + (job.group_ranks - 1) * costs.gpu.rank_turn;
-  }
   return estimates;
 }
 

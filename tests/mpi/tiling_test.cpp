@@ -1,5 +1,6 @@
 // The arithmetic of rounds, for more ranks than the other tests can start. These need no MPI.
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <random>
 
@@ -125,7 +126,7 @@ TEST_CASE("staging's copies move exactly their bytes, however they are aligned",
     const std::byte* const source = &from[random() % 64];
     const std::size_t target = random() % 64;
     std::vector<std::byte> found(from.size()), wanted(from.size());
-    (trial % 2 == 0 ? streaming_copy : draining_copy)(&found[target], source, bytes);
+    std::array{streaming_copy, draining_copy, filling_copy}[trial % 3](&found[target], source, bytes);
     std::memcpy(&wanted[target], source, bytes);
     CAPTURE(trial, bytes, target);
     CHECK((found == wanted));
