@@ -158,7 +158,7 @@ void ColumnStage::copy_tiles(const Round& round, Direction direction) const {
   const Index band = in_bands ? std::max(kLeastBandRows, kBandBytes / (std::ssize(peers) * tile_bytes)) : rows;
   const Index ahead = std::min(band, ceil_div(kLookaheadBytes, tile_bytes));
   // Each rank starts with its successor, so that they do not all write to one at once.
-  if (!in_bands) std::ranges::rotate(peers, peers.begin() + (me + 1) % std::ssize(peers));
+  if (!in_bands) std::rotate(peers.begin(), peers.begin() + (me + 1) % std::ssize(peers), peers.end());
 
   const Blocks shares = Blocks::over(copy_threads_, rows);
   const bool moved = round.spill && round.number > 0;
