@@ -38,7 +38,7 @@ COST(uncached_element, 4)       // a strided element that is not in the core's c
 COST(second_cache_byte, 0.035)  // a loop's fetches from the second cache, cycles a byte
 COST(shared_cache_byte, 0.21)   // from the shared cache or another core's, cycles a byte
 COST(memory_byte, 0.5)          // from memory, cycles a byte
-COST(tlb_miss_byte, 0.8)        // added in columns too long for the TLB, cycles a byte
+COST(tlb_miss_byte, 0.3)        // added in columns too long for the TLB, cycles a byte
 
 // Threads
 COST(barrier, 3400)        // starting and joining threads, for each doubling of their number, cycles
@@ -78,6 +78,7 @@ COST(row_ragged_leg, 4)          // saving a leg of a ragged sweep in place, cyc
 COST(row_split_vector, 0.5)      // interleaving a vector of a split array, cycles
 COST(row_strided_point, 0.6)     // gathering or scattering a point, cycles
 COST(column_conflicting_row, 1)  // a row of a strip in an overfull cache set, cycles
+COST(column_crowded_legs, 1.3)   // a first pass with more far legs than a set of the second cache holds, factor
 COST(column_one_pass, 1.16)      // a single pass, factor
 COST(column_one_pass_sweep, 2)   // added for each of its sweeps, cycles
 COST(column_one_pass_call, 11)   // calling it, cycles
@@ -174,7 +175,7 @@ COST(line_loop, 25)                // starting the loops around a batch of lines
 
 // Thresholds. They change which plan is made and not what a plan costs, so fitting leaves them alone.
 COST(most_shared_cache_bytes, 25165824)  // the most of a shared cache that a program can expect to keep, bytes
-COST(threaded_strip_share, 0.25)         // of the second cache, for each thread's strip of columns, factor
+COST(threaded_strip_share, 0.125)        // of the second cache, for each thread's strip of columns, factor
 COST(least_thread_bytes, 16384)          // data that repays a thread, bytes
 COST(least_slow_thread_bytes, 2048)      // the same in long double and quad, bytes
 COST(least_threaded_shares, 6)           // such shares that repay using any threads, count

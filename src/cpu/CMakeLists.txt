@@ -1,8 +1,9 @@
 fftlift_module(cpu
   SOURCES
     caches.cpp cpu_engine.cpp indexed.cpp row_twiddles.cpp scratch.cpp team.cpp uniform_lines.cpp kernels/select.cpp
-    lines/costs.cpp lines/factors.cpp lines/lines.cpp lines/matrix.cpp lines/staged.cpp
-    lines/complex/codelet_fft.cpp lines/complex/column_fft.cpp lines/complex/four_step.cpp lines/complex/passes.cpp
+    lines/costs.cpp lines/factors.cpp lines/lines.cpp lines/matrix.cpp lines/staged.cpp lines/strips.cpp
+    lines/complex/codelet_fft.cpp lines/complex/column_access.cpp lines/complex/column_fft.cpp
+    lines/complex/four_step.cpp lines/complex/passes.cpp
     lines/complex/planar_fft.cpp lines/complex/planar_rows.cpp lines/complex/row_fft.cpp lines/complex/row_passes.cpp
     lines/complex/short_lines.cpp
     lines/convolution/bluestein.cpp lines/convolution/filter.cpp lines/convolution/generator.cpp

@@ -17,4 +17,7 @@ Index second_cache_bytes();
 // What a program can expect to keep in the cache that all cores share.
 Index shared_cache_bytes();
 
+// In that and in the caches of this many threads' cores.
+inline Index all_caches_bytes(int threads) { return shared_cache_bytes() + (threads - 1) * second_cache_bytes(); }
+
 }  // namespace fftlift::cpu

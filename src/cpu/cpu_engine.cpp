@@ -2,6 +2,7 @@
 
 #include "costs/costs.hpp"
 #include "cpu/scratch.hpp"
+#include "cpu/steps/long/long_lines.hpp"
 #include "cpu/steps/plain_lines.hpp"
 
 namespace fftlift::cpu {
@@ -65,11 +66,19 @@ std::unique_ptr<Transform> on_stack(StepPtr root) {
   return std::make_unique<OnStack<Root, kMostStackBytes>>(std::move(root));
 }
 
-StepPlan plan_problem(const Problem& problem, int threads, SimdLimit simd, std::optional<Index> budget = {}) {
-  return plan_step(problem, {.simd = simd,
-                             .threads = std::max(threads, 1),
-                             .top_level = true,
-                             .budget = budget.value_or(budget_for(data_bytes(problem)))});
+std::unique_ptr<Transform> with_scratch(StepPtr root) {
+  if (root->scratch_bytes() > kMostStackBytes) return std::make_unique<OnHeap>(std::move(root));
+  return dynamic_cast<PlainLines*>(root.get()) ? on_stack<PlainLines>(std::move(root))
+                                               : on_stack<Step>(std::move(root));
+}
+
+StepPlan plan_problem(const Problem& problem, int threads, SimdLimit simd, std::optional<Index> budget = {},
+                      Twiddles twiddles = {}) {
+  const StepContext context{.simd = simd,
+                            .threads = std::max(threads, 1),
+                            .top_level = true,
+                            .budget = budget.value_or(budget_for(data_bytes(problem)))};
+  return twiddles.order > 0 ? plan_twiddled_columns(problem, twiddles, context) : plan_step(problem, context);
 }
 
 }  // namespace
@@ -80,8 +89,8 @@ int variant_count(const Problem& problem, int threads, SimdLimit simd) {
   return plan_problem(problem, threads, simd).variants;
 }
 
-double estimated_seconds(const Problem& problem, int threads) {
-  return costs.cpu.seconds_per_cycle * plan_problem(problem, threads, options().simd).cost;
+double estimated_seconds(const Problem& problem, int threads, Twiddles twiddles) {
+  return costs.cpu.seconds_per_cycle * plan_problem(problem, threads, options().simd, {}, twiddles).cost;
 }
 
 std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, int variant) {
@@ -91,10 +100,11 @@ std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, i
 std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, int variant, SimdLimit simd,
                                           std::optional<Index> budget) {
   const StepPlan plan = plan_problem(problem, threads, simd, budget);
-  StepPtr root = plan.build(variant > 0 && variant < plan.variants ? variant : 0);
-  if (root->scratch_bytes() > kMostStackBytes) return std::make_unique<OnHeap>(std::move(root));
-  return dynamic_cast<PlainLines*>(root.get()) ? on_stack<PlainLines>(std::move(root))
-                                               : on_stack<Step>(std::move(root));
+  return with_scratch(plan.build(variant > 0 && variant < plan.variants ? variant : 0));
+}
+
+std::unique_ptr<Transform> make_twiddled_transform(const Problem& problem, Twiddles twiddles, int threads) {
+  return with_scratch(plan_problem(problem, threads, options().simd, {}, twiddles).build(0));
 }
 
 std::string_view vector_set() { return vector_set_name(options().simd); }

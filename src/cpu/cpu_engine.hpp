@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "base/options.hpp"
-#include "problem/problem.hpp"
+#include "problem/decomposition.hpp"
 
 namespace fftlift::cpu {
 
@@ -34,12 +34,15 @@ class Transform {
 int variant_count(const Problem& problem, int threads);
 
 // Of variant 0, without building it or consulting a clock.
-double estimated_seconds(const Problem& problem, int threads);
+double estimated_seconds(const Problem& problem, int threads, Twiddles twiddles = {});
 
 // Uses up to `threads` threads, fewer where that is faster. Consults no clock. An unknown variant means variant 0.
 std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, int variant = 0);
 
-// The same within a limit other than the process's, and a memory budget other than the problem's (see budget.hpp).
+// Variant 0, followed by twiddles if there are any.
+std::unique_ptr<Transform> make_twiddled_transform(const Problem& problem, Twiddles twiddles, int threads);
+
+// The variants within a limit other than the process's, and a memory budget other than the problem's (see budget.hpp).
 int variant_count(const Problem& problem, int threads, SimdLimit simd);
 std::unique_ptr<Transform> make_transform(const Problem& problem, int threads, int variant, SimdLimit simd,
                                           std::optional<Index> budget = {});

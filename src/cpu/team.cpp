@@ -42,7 +42,7 @@ double speedup_with_exchange(int granted, Index bytes, Precision precision) {
 double loop_cost(const Loop& loop) {
   double fetch = loop.bytes > first_cache_bytes() ? costs.cpu.second_cache_byte : 0;
   if (loop.exchanged || loop.bytes > loop.threads * second_cache_bytes() / 2) fetch = costs.cpu.shared_cache_byte;
-  if (loop.bytes > shared_cache_bytes() + (loop.threads - 1) * second_cache_bytes()) fetch = costs.cpu.memory_byte;
+  if (loop.bytes > all_caches_bytes(loop.threads)) fetch = costs.cpu.memory_byte;
   // Where two threads' parts of a row meet, they fight over cache lines.
   if (loop.threads > 1 && loop.row_bytes > 0)
     fetch += costs.cpu.false_sharing * loop.threads / static_cast<double>(loop.row_bytes);

@@ -59,6 +59,13 @@ struct FourStep {
   Problem rows;     // from the matrix to the output
 };
 
+// Makes a batch of complex lines with a dense output the first half of such an FFT: point k of line j is then
+// multiplied by root (first_line + j) * k of `order`.
+struct Twiddles {
+  Index order = 0;  // 0 for none
+  Index first_line = 0;
+};
+
 // For a complex problem of one axis and no loops. Strides in the matrix between the two steps count scalars.
 FourStep four_step(const Problem& line, Index rows, Index row_stride, Index column_stride);
 

@@ -1,5 +1,5 @@
-fftlift_test(cpu SOURCES memory_test.cpp promises_test.cpp results_test.cpp symmetry_test.cpp USES fftlift_cpu fftlift_test_support
-  ARGUMENTS ~[threads])
+fftlift_test(cpu SOURCES memory_test.cpp promises_test.cpp results_test.cpp strips_test.cpp symmetry_test.cpp
+  USES fftlift_cpu fftlift_test_support ARGUMENTS ~[threads])
 add_test(NAME cpu_threads COMMAND test_cpu [threads])
 target_link_options(test_cpu PRIVATE LINKER:--wrap=posix_memalign,--wrap=_Znwm)
 

@@ -215,6 +215,7 @@ struct Kernels {
 
   // Out of place. A null `imag` is read as zeros, and is not written.
   BlockKernel copy_reals, copy_complex;
+  BlockKernel stream_complex;  // dense rows, past the caches; other cores see them after hwy::FlushStream()
   void (*interleave)(const Block& block, const Byte* real, const Byte* imag, Byte* out);
   void (*deinterleave)(const Block& block, const Byte* in, Byte* real, Byte* imag);
   void (*permute)(const Byte* in, const std::uint32_t* sources, Byte* out, Index n);

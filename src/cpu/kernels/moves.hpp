@@ -90,6 +90,22 @@ FFTLIFT_KERNEL void copy(const Block& block, const Byte* in, Byte* out) {
   for_each_element(b, [&](Index from, Index to) { std::memcpy(out + to, in + from, bytes); });
 }
 
+// Only whole cache lines are streamed: part of one would cost more than reading it.
+FFTLIFT_KERNEL void stream_complex(const Block& block, const Byte* in, Byte* out) {
+  const Block b = block;
+  const Index bytes = b.columns * kComplexBytes;
+  for (Index row = 0; row < b.rows; ++row, in += b.in_row, out += b.out_row) {
+    Index at = 0;
+#if FFTLIFT_VECTORS
+    const auto head = static_cast<Index>(-reinterpret_cast<std::uintptr_t>(out) % kCacheLine);
+    if (head > 0 && head < bytes) std::memcpy(out, in, at = head);
+    for (const Index end = head < bytes ? bytes - (bytes - head) % kCacheLine : 0; at < end; at += kVectorBytes)
+      hn::Stream(Reals::load(in + at).vector(), Reals::Tag(), reinterpret_cast<Real*>(out + at));
+#endif
+    if (at < bytes) std::memcpy(out + at, in + at, bytes - at);
+  }
+}
+
 template <Index InBytes, Index OutBytes, class Move>
 FFTLIFT_INLINE void convert_row(Index columns, Index from, Index to, const Move& move) {
   cover<Reals, OneReal>(0, columns, [&](auto lanes, Index i) { move(lanes, from + i * InBytes, to + i * OutBytes); });

@@ -59,7 +59,7 @@ FFTLIFT_KERNEL void twiddle_and_transpose(const Block& block, const Byte* in, co
     FFTLIFT_UNROLL
     for (int i = 0; i < Z::kLanes; ++i) {
       Byte* to = out + (column + i) * b.out_column + row * kComplexBytes;
-      if (Z::kLanes > 1) prefetch(to + b.columns * b.out_column);  // where the next block goes
+      if (Z::kLanes > 1) prefetch(to + 8 * kCacheLine);
       square[i].store(to);
     }
   };

@@ -23,6 +23,7 @@ extern constinit const Kernels kKernels{
     .matrices = &kMatrices,
     .copy_reals = copy<1>,
     .copy_complex = copy<2>,
+    .stream_complex = stream_complex,
     .interleave = interleave,
     .deinterleave = deinterleave,
     .permute = permute,

@@ -91,7 +91,10 @@ Candidates unstaged_candidates_for(const LineSpec& spec) {
     if (candidates.size() == others || spec.n * spec.complex_bytes() <= 2 * first_cache_bytes())
       propose_row_ffts(spec, candidates);
     propose_short_lines(spec, candidates);
-    propose_four_step(spec, candidates);
+    // Well past the cache, the algorithm that needs no second array and no large table is also the quicker.
+    const std::size_t before = candidates.size();
+    if (spec.is_rows() && spec.n * spec.complex_bytes() >= 8 * kMiB) propose_long_lines(spec, candidates);
+    if (candidates.size() == before) propose_four_step(spec, candidates);
     propose_rader(spec, candidates);
     propose_bluestein(spec, candidates);
   } else if (spec.kind == Kind::r2r) {

@@ -31,6 +31,8 @@ struct LineSpec {
   bool in_place = false;               // then a line's output overlaps no other line's input
   bool split = false;                  // set only by steps/split_lines.cpp, for the algorithms that can take it
   bool out_of_cache = false;           // the lines are not expected to be in the core's own caches
+  bool in_memory = false;              // nor are the arrays in the shared one
+  bool in_team = false;                // other threads are at work on other lines
   int threads = 1;                     // for each line
   Index budget = kNoBudget;            // for the scratch of those threads
   SimdLimit simd = SimdLimit::avx512;  // that `kernels` are within

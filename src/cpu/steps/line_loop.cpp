@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "cpu/caches.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/strips.hpp"
 #include "cpu/steps/grid.hpp"
 #include "cpu/steps/plain_lines.hpp"
 #include "cpu/team.hpp"
@@ -36,6 +37,39 @@ class LineLoop final : public Step {
   Team team_;
 };
 
+// The same where threads share the columns of each matrix.
+class StripLoop final : public Step {
+ public:
+  // The grid has a unit for each matrix, and `columns` counts bytes.
+  StripLoop(Grid matrices, Dim columns, SharedStrips strips, int threads, std::unique_ptr<Lines> lines)
+      : Step(formatted("{} threads", threads)),
+        matrices_(std::move(matrices)),
+        columns_(columns),
+        strips_(strips),
+        lines_(adopt(std::move(lines))),
+        team_(make_team(threads, lines_->scratch_bytes())) {}
+
+  void run(const Arrays& arrays, Byte* scratch) const override {
+    team_.run(matrices_.units() * strips_.count(), child_scratch(scratch), [&](Index begin, Index end, Byte* own) {
+      for (Index unit = begin; unit < end; ++unit) {
+        const Index matrix = unit / strips_.count();
+        matrices_.for_each(matrix, matrix + 1, [&](Index in_at, Index out_at, Index /*entries*/) {
+          Byte* out = bytes_of(arrays.out) + out_at;
+          const auto [first, width] = strips_.at(unit % strips_.count(), out);
+          lines_->run(bytes_of(arrays.in) + in_at + first * columns_.in, out + first * columns_.out, width, own);
+        });
+      }
+    });
+  }
+
+ private:
+  Grid matrices_;
+  Dim columns_;
+  SharedStrips strips_;
+  std::unique_ptr<Lines> lines_;
+  Team team_;
+};
+
 // One choice of the batch axis.
 struct Batching {
   Dims outer;
@@ -43,6 +77,7 @@ struct Batching {
   Index piece = 1;
   int threads = 1;  // on the loops
   Candidates candidates;
+  std::optional<SharedStrips> strips = {};
   double cost = 0;              // with the first candidate
   bool exceeds_budget = false;  // and the lines are not rows, whose candidates see to that
 };
@@ -50,16 +85,13 @@ struct Batching {
 // Sets the batching's cost, and takes away the threads that would add to it.
 void price(Batching& batching, const Problem& problem, const LineSpec& spec, bool exchanged) {
   const Index bytes = data_bytes(problem);
-  const Index pieces = ceil_div(batching.batch.n, batching.piece);
-  Loop loop{.work = batching.candidates[0].cost * static_cast<double>(problem.batch()),
+  const Index pieces = batching.strips ? batching.strips->count() : ceil_div(batching.batch.n, batching.piece);
+  Loop loop{.work = (batching.candidates[0].cost + page_walk_cost(spec)) * static_cast<double>(problem.batch()),
             .bytes = fetched_bytes(problem),
             .threads = batching.threads,
             .units = problem.batch() / batching.batch.n * pieces,
             .exchanged = exchanged,
             .row_bytes = spec.has_adjacent_lines() && pieces > 1 ? problem.batch() * spec.out_element() : 0};
-  // Each point of a long column is on a page of its own, and there are more of those than the TLB holds.
-  if (spec.n > 1000 && std::abs(spec.out.point) >= 4 * kKiB)
-    loop.work += costs.cpu.tlb_miss_byte * static_cast<double>(bytes);
   // Threads within a line have counted their fetches of its elements, but not the gaps.
   if (spec.threads > 1) {
     const Index gaps = std::exchange(loop.bytes, 0) - bytes;
@@ -97,12 +129,13 @@ Batching batching_for(const Problem& problem, const StepContext& context, Index 
     result.threads = static_cast<int>(std::min<Index>(threads, units));
   }
   spec.budget = budget_for_each(result.threads, context.budget);
-  // Strips of columns that spill from the second cache are fast for one core, but many would crowd the shared cache.
-  if (result.threads > 2 && spec.is_columns() && spec.kind == Kind::c2c) {
-    const auto share = static_cast<Index>(costs.cpu.threaded_strip_share * static_cast<double>(second_cache_bytes()));
-    spec.budget = std::min(spec.budget, std::max(share, 2 * kCacheLine * axis.n));
-  }
-  spec.count = result.piece = piece_for_threads(result.batch.n, repeats, result.threads, grain);
+  spec.in_team |= result.threads > 1;
+  spec.in_memory = bytes * (problem.in_place() ? 1 : 2) > all_caches_bytes(threads);
+  if (result.threads > 1 && spec.is_columns()) result.strips.emplace(spec, repeats, result.threads);
+  if (result.strips && result.strips->count() == 1) result.strips.reset();
+  spec.out_of_cache |= result.strips && context.exchanged;
+  spec.count = result.piece =
+      result.strips ? result.strips->usual_width() : piece_for_threads(result.batch.n, repeats, result.threads, grain);
   spec.repeats = result.outer.empty() ? 1 : result.outer.back().n;
   result.exceeds_budget = !spec.is_rows() && spec.exceeds_budget();
   result.candidates = candidates_for(spec);
@@ -126,6 +159,12 @@ Batching best_batching(const Problem& problem, const StepContext& context) {
 
 StepPtr build(const Batching& batching, Precision precision, int variant) {
   std::unique_ptr<Lines> lines = batching.candidates[variant < std::ssize(batching.candidates) ? variant : 0].build();
+  if (batching.strips && batching.threads > 1) {
+    const Dim columns{batching.batch.n, batching.batch.in * scalar_bytes(precision),
+                      batching.batch.out * scalar_bytes(precision)};
+    return std::make_unique<StripLoop>(Grid(precision, batching.outer, {}, 1), columns, *batching.strips,
+                                       batching.threads, std::move(lines));
+  }
   if (batching.outer.empty() && batching.threads == 1)
     return std::make_unique<PlainLines>(std::move(lines), batching.batch.n);
   return std::make_unique<LineLoop>(Grid(precision, batching.outer, batching.batch, batching.piece), batching.threads,
@@ -137,6 +176,7 @@ StepPtr build(const Batching& batching, Precision precision, int variant) {
 LineSpec line_spec(const Problem& problem, const Dim& batch, const StepContext& context) {
   LineSpec spec = LineSpec::of(kernels_for(problem.precision(), context.simd), problem, batch);
   spec.out_of_cache = context.out_of_cache;
+  spec.in_team = context.in_team;
   spec.simd = context.simd;
   spec.budget = context.budget;
   return spec;

@@ -60,7 +60,8 @@ std::optional<StepPlan> plan_unbuffered(const Problem& problem, const StepContex
 // By the first rule that applies.
 StepPlan reduce(const Problem& problem, StepContext context) {
   context.top_level = false;
-  context.out_of_cache |= data_bytes(problem) > second_cache_bytes();
+  // A team's threads often share a core in pairs.
+  context.out_of_cache |= data_bytes(problem) > second_cache_bytes() / (context.in_team ? 2 : 1);
   if (context.batch_in_lanes == BatchInLanes::undecided && problem.axes().size() > 1 && !problem.loops().empty() &&
       gains_from_batch_in_lanes(problem, context)) {
     context.batch_in_lanes = BatchInLanes::yes;
@@ -112,6 +113,7 @@ StepContext StepContext::for_each_of(int team) const {
   StepContext serial = *this;
   serial.threads = 1;
   serial.exchanged = false;
+  serial.in_team |= team > 1;
   serial.budget = budget_for_each(team, budget);
   return serial;
 }

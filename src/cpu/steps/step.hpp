@@ -40,6 +40,7 @@ struct StepContext {
   bool top_level = false;     // the step is the whole transform, so it is free to use fewer threads
   bool out_of_cache = false;  // the arrays are not expected to be in the core's own caches
   bool exchanged = false;     // threads hand the arrays to each other between steps
+  bool in_team = false;       // other threads run the same step beside this one
   bool packed = false;        // a step around this one has already packed the arrays, to leave out their gaps
   BatchInLanes batch_in_lanes = BatchInLanes::undecided;
   Index budget = kNoBudget;  // for the scratch of all its threads

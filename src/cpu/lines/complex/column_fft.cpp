@@ -6,52 +6,20 @@
 // one lane, this is also the FFT for any other layout, and for the precisions that have no vectors.
 #include <cassert>
 
+#include <hwy/cache_control.h>
+
 #include "base/text.hpp"
 #include "cpu/caches.hpp"
+#include "cpu/lines/complex/column_access.hpp"
 #include "cpu/lines/complex/passes.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/strips.hpp"
 
 namespace fftlift::cpu {
 namespace {
 
 // Beyond this, a four-step FFT does the same with far smaller tables.
 constexpr Index kMostPoints = Index{1} << 16;
-
-// The width of a strip. A narrow one keeps the buffer in the cache. But memory is fast only on long runs, and so is the
-// cache when the rows all map to the same sets.
-Index strip_bytes(const LineSpec& spec) {
-  if (spec.out_of_cache) {
-    const Index cache = second_cache_bytes();
-    if (spec.n * 512 > cache / 2) return std::clamp<Index>(round_down(2 * cache / spec.n, 256), 256, 1024);
-    return std::clamp<Index>(round_down(cache / 4 / spec.n, 256), 512, 1024);
-  }
-  const bool conflicts = spec.in.point % kKiB == 0 || spec.out.point % kKiB == 0;
-  return std::clamp<Index>(round_down(first_cache_bytes() / 2 / spec.n, 2 * kCacheLine), conflicts ? 512 : 128, 1024);
-}
-
-// Lines in a strip.
-Index strip_width(const LineSpec& spec) {
-  if (!spec.is_columns()) return 1;
-  const Index affordable = std::max(round_down(spec.budget / spec.n, kCacheLine), kCacheLine) / spec.complex_bytes();
-  const Index width = strip_bytes(spec) / spec.complex_bytes();
-  return std::min(spec.count < width + width / 2 ? spec.count : width, affordable);
-}
-
-// Whether the output is compact enough to serve as the buffer.
-bool works_in_output(const LineSpec& spec) {
-  const Index width = strip_width(spec);
-  return !spec.in_place && spec.out.point == width * spec.complex_bytes() &&
-         width % spec.kernels_for_complex(width).lanes == 0;
-}
-
-// The lanes of a vector, if sweeps gain from starting where the output is aligned; otherwise 1. Past the first cache, a
-// vector that straddles two lines costs up to twice as much.
-Index lanes_to_align(const LineSpec& spec) {
-  const Index lanes = spec.kernels[0]->lanes;
-  const bool gains = spec.is_columns() && spec.count >= 16 * lanes && strip_width(spec) >= 2 * lanes &&
-                     spec.n * spec.count * spec.complex_bytes() > first_cache_bytes();
-  return gains && spec.out.point % (lanes * spec.complex_bytes()) == 0 && !works_in_output(spec) ? lanes : 1;
-}
 
 class ColumnFft final : public ButterflyLines {
  public:
@@ -60,37 +28,34 @@ class ColumnFft final : public ButterflyLines {
         kernels_(spec.is_columns() ? spec.kernels : spec.kernels.last(1)),
         in_line_(spec.in.line),
         out_line_(spec.out.line),
-        width_(radices.size == 1 ? kAllLines : strip_width(spec)),
-        aligned_lanes_(lanes_to_align(spec)),
-        in_output_(works_in_output(spec)) {
+        access_(spec, radices.size),
+        gathers_(access_.fetch == Fetch::by_rows),
+        scatters_(access_.streams || (gathers_ && !access_.in_output)) {
     assert(radices.product(radices.size) == spec.n);
     const int last = radices.size - 1;
-    const Index element = spec.complex_bytes();
-    const Index pitch = last == 0 ? 0 : round_up(width_, spec.kernels_for_complex(width_).lanes) * element;
-    if (!in_output_) reserve(spec.n * pitch);
+    const Index pitch = access_.pitch;
+    if (!access_.in_output) reserve(spec.n * pitch);
+    if (gathers_ || scatters_) sweep_at_ = reserve(std::max(radices[0], radices[last]) * pitch);
     for (int level = 0; level <= last; ++level) {
       const int radix = radices[level];
       const Index m = radices.product(level);
       const Index in_stride = spec.n / (m * radix) * spec.in.point;
       const Index extent = level > 0 ? m : (last > 0 ? radices[1] : 1);
-      const PassSide work{m * pitch, element, level > 0 ? pitch : radix * pitch, !in_output_};
-      const PassSide source{in_stride, spec.in.line, in_stride / extent};
+      const PassSide work{m * pitch, spec.complex_bytes(), level > 0 ? pitch : radix * pitch, !access_.in_output};
+      const PassSide source{gathers_ ? pitch : in_stride, spec.in.line, in_stride / extent};
       const PassSide target{m * spec.out.point, spec.out.line, spec.out.point};
       Pass pass = make_pass(radix, level == 0 ? source : work, level == last ? target : work, extent);
       if (level > 0) pass.twiddles = keep_shared_twiddles(radix, m);
-      if (spec.out_of_cache && spec.is_columns()) {
-        const Index ahead = last == 0 ? 4 * kCacheLine : width_ * element;
-        if (level == 0 && !spec.in_place) pass.in_ahead = ahead;
-        if (level == last) pass.out_ahead = ahead;
-      }
+      add_prefetches(spec, pass, level == 0, level == last);
       levels_.push_back({pass, in_stride, m * pitch, kernels_[0]->unrolls(radix) ? radix : 0});
     }
   }
 
   void run(const Byte* in, Byte* out, Index count, Byte* scratch) const override {
-    if (aligned_lanes_ > 1 && count >= 4 * aligned_lanes_) return run_aligned(in, out, count, scratch);
-    for (; count > width_; count -= width_, in += width_ * in_line_, out += width_ * out_line_)
-      run_strip(in, out, width_, scratch);
+    if (access_.aligned_lanes > 1 && count >= 4 * access_.aligned_lanes) return run_aligned(in, out, count, scratch);
+    const Index width = access_.width;
+    for (; count > access_.widest; count -= width, in += width * in_line_, out += width * out_line_)
+      run_strip(in, out, width, scratch);
     run_strip(in, out, count, scratch);
   }
 
@@ -104,28 +69,52 @@ class ColumnFft final : public ButterflyLines {
   }
 
  private:
-  static constexpr Index kAllLines = Index{1} << 60;
-
   struct Level {
     Pass pass;
     Index in_stride, work_stride;  // between the smaller transforms that this pass combines
     int kernel;
   };
 
+  // What the passes of one strip have in common.
+  struct Strip {
+    const RadixTable& table;
+    Index width;
+    Byte* sweep;  // the rows of one sweep, where they are copied
+  };
+
+  void add_prefetches(const LineSpec& spec, Pass& pass, bool first, bool last) {
+    if (access_.fetch == Fetch::next_strip) {
+      const Index ahead = first && last ? 4 * kCacheLine : access_.width * spec.complex_bytes();
+      if (first && !spec.in_place) pass.in_ahead = ahead;
+      if (last) pass.out_ahead = ahead;
+    } else if (access_.fetch == Fetch::later_sweep) {
+      const Index lead = std::clamp<Index>(4 * kKiB / (pass.radix * access_.width * in_line_), 1, pass.extent);
+      // A vector that straddles two lines asks for the second.
+      straddle_ = kernels_[0]->lanes * spec.complex_bytes() - 1;
+      if (first) lead_ = lead;
+      if (first) pass.in_ahead = lead * pass.in.repeat + straddle_;
+      if (last && !access_.in_output) pass.out_ahead = lead * pass.out.repeat + straddle_;
+    }
+  }
+
   void run_strip(const Byte* in, Byte* out, Index width, Byte* scratch) const {
     const RadixTable& table = table_for(width);
-    if (levels_.size() == 1) return table[levels_[0].kernel].columns(levels_[0].pass, in, out, width);
-    transform(table, &levels_.back(), in, in_output_ ? out : scratch, out, width);
+    const Level& last = levels_.back();
+    if (levels_.size() == 1) return table[last.kernel].columns(last.pass, in, out, width);
+    const Strip strip{table, width, scratch + sweep_at_};
+    Byte* work = access_.in_output ? out : scratch;
+    transform_parts(strip, &last, in, in + width * in_line_, work);
+    scatters_ ? scatter_last_pass(strip, work, out) : table[last.kernel].twiddled_columns(last.pass, work, out, width);
   }
 
   // Cuts the first strip short, so that the others start on a vector boundary of the output. No strip is narrower than
   // a vector, so the bits do not depend on where the cuts fall.
   void run_aligned(const Byte* in, Byte* out, Index count, Byte* scratch) const {
-    const Index lanes = aligned_lanes_;
+    const Index lanes = access_.aligned_lanes;
     const Index past = bytes_between(nullptr, out) / out_line_ & (lanes - 1);
-    const Index full = width_ & -lanes;
+    const Index full = access_.width & -lanes;
     for (Index width = past == 0 ? full : 2 * lanes - past; count > 0; width = full) {
-      if (count < width + lanes) width = count <= full ? count : width - lanes;
+      if (count < width + lanes) width = count <= std::max(full, access_.widest) ? count : width - lanes;
       run_strip(in, out, width, scratch);
       in += width * in_line_;
       out += width * out_line_;
@@ -139,25 +128,68 @@ class ColumnFft final : public ButterflyLines {
     return *(*kernels)->radices;
   }
 
-  void transform(const RadixTable& table, const Level* level, const Byte* in, Byte* work, Byte* out,
-                 Index width) const {
+  // The smaller transforms that this level's pass combines. `next` is the first row that is read after them.
+  void transform_parts(const Strip& strip, const Level* level, const Byte* in, const Byte* next, Byte* work) const {
     const Level* below = level - 1;
     if (below == levels_.data()) {
-      table[below->kernel].columns(below->pass, in, work, width);
-    } else {
-      for (int j = 0; j < level->pass.radix; ++j) {
-        Byte* part = work + j * level->work_stride;
-        transform(table, below, in + j * level->in_stride, part, part, width);
-      }
+      if (gathers_) return gather_first_pass(strip, in, next, work);
+      if (lead_ > 0) return prefetching_first_pass(strip, in, next, work);
+      return strip.table[below->kernel].columns(below->pass, in, work, strip.width);
     }
-    table[level->kernel].twiddled_columns(level->pass, work, out, width);
+    for (int j = 0; j < level->pass.radix; ++j, in += level->in_stride, work += level->work_stride) {
+      transform_parts(strip, below, in, j + 1 < level->pass.radix ? in + level->in_stride : next, work);
+      strip.table[below->kernel].twiddled_columns(below->pass, work, work, strip.width);
+    }
+  }
+
+  // The last sweeps ask for the first rows of the next call.
+  void prefetching_first_pass(const Strip& strip, const Byte* in, const Byte* next, Byte* work) const {
+    const PassKernel kernel = strip.table[levels_[0].kernel].columns;
+    Pass pass = levels_[0].pass;
+    pass.extent -= lead_;
+    if (pass.extent > 0) kernel(pass, in, work, strip.width);
+    in += pass.extent * pass.in.repeat;
+    work += pass.extent * pass.out.repeat;
+    pass.extent = lead_;
+    pass.in_ahead = bytes_between(in, next) + straddle_;
+    kernel(pass, in, work, strip.width);
+  }
+
+  void gather_first_pass(const Strip& strip, const Byte* in, const Byte* next, Byte* work) const {
+    const Level& first = levels_[0];
+    const Block rows{first.pass.radix, strip.width, first.in_stride, in_line_, access_.pitch, in_line_};
+    Pass sweep = first.pass;
+    sweep.extent = 1;
+    for (Index left = first.pass.extent; left > 0; --left, in += sweep.in.repeat, work += sweep.out.repeat) {
+      copy_from_far_rows(rows, in, strip.sweep, left > 1 ? in + sweep.in.repeat : next);
+      strip.table[first.kernel].columns(sweep, strip.sweep, work, strip.width);
+    }
+  }
+
+  // Each sweep's results wait in the first cache, so that they leave in whole lines, a row at a time.
+  void scatter_last_pass(const Strip& strip, const Byte* work, Byte* out) const {
+    const Level& last = levels_.back();
+    const Block rows{last.pass.radix, strip.width, access_.pitch, out_line_, last.pass.out.leg, out_line_};
+    Pass sweep = last.pass;
+    sweep.extent = 1;
+    sweep.out = {access_.pitch, out_line_};
+    sweep.out_ahead = 0;
+    for (Index left = last.pass.extent; left > 0; --left, work += access_.pitch, out += last.pass.out.repeat) {
+      strip.table[last.kernel].twiddled_columns(sweep, work, strip.sweep, strip.width);
+      sweep.twiddles += 2 * out_line_ * (sweep.radix - 1);
+      access_.streams ? kernels_[0]->stream_complex(rows, strip.sweep, out)
+                      : copy_to_far_rows(rows, strip.sweep, out, out + last.pass.out.repeat);
+    }
+    if (access_.streams) hwy::FlushStream();
   }
 
   KernelSet kernels_;
   Index in_line_, out_line_;
-  Index width_;
-  Index aligned_lanes_;
-  bool in_output_;
+  ColumnAccess access_;
+  bool gathers_, scatters_;  // the first pass, and the last, go by way of a copy of each sweep
+  Index sweep_at_ = 0;
+  Index lead_ = 0;  // in sweeps of the first pass, if it asks for later ones
+  Index straddle_ = 0;
   std::vector<Level> levels_;
 };
 
@@ -195,6 +227,7 @@ double cost_of(const LineSpec& spec, const Radices& radices) {
            costs.cpu.column_one_pass_call / static_cast<double>(spec.repeats);
   if (spec.in_place && width % kernels.lanes != 0 && radices.size == 1)
     cost += costs.cpu.column_ragged_row * static_cast<double>(spec.n);
+  if (radices[0] > 16 && has_crowded_rows(spec, spec.in)) cost *= costs.cpu.column_crowded_legs;
   if (!spec.is_columns() && spec.kernels[0]->lanes > 1) cost *= costs.cpu.column_one_lane;
   cost /= static_cast<double>(width);
   if (!spec.is_columns()) cost += static_cast<double>(spec.n) * stride_penalties(spec);

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "cpu/caches.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/strips.hpp"
 #include "cpu/row_twiddles.hpp"
 #include "cpu/team.hpp"
 #include "problem/decomposition.hpp"
@@ -17,8 +18,9 @@ namespace fftlift::cpu {
 namespace {
 
 struct FourStepShape {
-  Index rows, columns;        // of the input
-  Index strip, second_strip;  // columns at a time
+  Index rows, columns;  // of the input
+  Index strip;          // columns at a time
+  SharedStrips second_strips;
   Candidate first, second;
 };
 
@@ -30,7 +32,7 @@ class FourStepFft final : public Lines {
         rows_(shape.rows),
         columns_(shape.columns),
         strip_(shape.strip),
-        second_strip_(shape.second_strip),
+        second_strips_(shape.second_strips),
         band_(kFineRowBytes / spec.complex_bytes()),
         twiddle_and_transpose_(spec.kernels_for_complex(std::min(rows_, strip_)).twiddle_and_transpose),
         first_(adopt(shape.first.build())),
@@ -44,19 +46,22 @@ class FourStepFft final : public Lines {
   void run(const Byte* in, Byte* out, Index count, Byte* scratch) const override {
     for (; count > 0; --count, in += spec_.in.line, out += spec_.out.line) {
       Byte* middle = spec_.in_place ? scratch + middle_at_ : out;
-      for_each_strip(columns_, strip_, scratch,
-                     [&](Index column, Index width, Byte* own) { transform_strip(in, middle, column, width, own); });
-      for_each_strip(rows_, second_strip_, scratch, [&](Index column, Index width, Byte* own) {
-        second_->run(middle + column * spec_.complex_bytes(), out + column * spec_.complex_bytes(), width, own);
+      team_.run(ceil_div(columns_, strip_), child_scratch(scratch), [&](Index begin, Index end, Byte* own) {
+        for (Index i = begin; i < end; ++i)
+          transform_strip(in, middle, i * strip_, std::min(strip_, columns_ - i * strip_), own);
       });
+      transform_columns(middle, out, child_scratch(scratch));
     }
   }
 
  private:
-  template <class Body>
-  void for_each_strip(Index columns, Index width, Byte* scratch, const Body& body) const {
-    team_.run(ceil_div(columns, width), child_scratch(scratch), [&](Index begin, Index end, Byte* own) {
-      for (Index i = begin; i < end; ++i) body(i * width, std::min(width, columns - i * width), own);
+  void transform_columns(const Byte* middle, Byte* out, Byte* scratch) const {
+    if (team_.threads() == 1) return second_->run(middle, out, rows_, scratch);
+    team_.run(second_strips_.count(), scratch, [&](Index begin, Index end, Byte* own) {
+      for (Index i = begin; i < end; ++i) {
+        const auto [first, width] = second_strips_.at(i, out);
+        second_->run(middle + first * spec_.complex_bytes(), out + first * spec_.complex_bytes(), width, own);
+      }
     });
   }
 
@@ -72,7 +77,8 @@ class FourStepFft final : public Lines {
   }
 
   LineSpec spec_;
-  Index rows_, columns_, strip_, second_strip_;
+  Index rows_, columns_, strip_;
+  SharedStrips second_strips_;
   Index band_;  // columns that share a coarse twiddle
   decltype(Kernels::twiddle_and_transpose) twiddle_and_transpose_;
   std::unique_ptr<Lines> first_, second_;
@@ -83,9 +89,9 @@ class FourStepFft final : public Lines {
   const Byte* coarse_;
 };
 
-// As wide as fits this share of the cache, and leaves every thread some strips.
-Index strip_for(const LineSpec& spec, Index points, Index columns, Index share) {
-  const Index bytes = std::min(second_cache_bytes() / share / points,
+// As wide as fits an eighth of the cache, and leaves every thread some strips.
+Index strip_for(const LineSpec& spec, Index points, Index columns) {
+  const Index bytes = std::min(second_cache_bytes() / 8 / points,
                                columns * spec.complex_bytes() / (spec.threads == 1 ? 1 : 2 * spec.threads));
   return std::min(columns, std::clamp(round_down(bytes, kFineRowBytes), kFineRowBytes, kKiB) / spec.complex_bytes());
 }
@@ -93,22 +99,24 @@ Index strip_for(const LineSpec& spec, Index points, Index columns, Index share) 
 void propose_shape(const LineSpec& spec, Index rows, Candidates& candidates) {
   const Index element = spec.complex_bytes();
   const Index columns = spec.n / rows;
-  const Index strip = strip_for(spec, rows, columns, 4);
-  const Index second_strip = strip_for(spec, columns, rows, 1);
+  const Index strip = strip_for(spec, rows, columns);
   const FourStep halves = four_step(spec.line(), rows, 2, 2 * rows);
   LineSpec first = LineSpec::of(spec.kernels, halves.columns, halves.columns.loops()[0]);
   LineSpec second = LineSpec::of(spec.kernels, halves.rows, halves.rows.loops()[0]);
   first.count = strip;
   first.out = {strip * element, element};
-  second.count = second_strip;
+  const SharedStrips second_strips(second, 1, spec.threads);
+  if (spec.threads > 1) second.count = second_strips.usual_width();
+  second.in_memory = 2 * spec.n * element > all_caches_bytes(spec.threads);
   const Index twiddle_bytes = spec.n * element / kFineRowBytes * element;
   for (LineSpec* part : {&first, &second}) {
     part->out_of_cache = spec.out_of_cache || 2 * spec.n * element > second_cache_bytes();
     part->budget = budget_for_each(spec.threads, spec.budget - std::min(twiddle_bytes, spec.budget / 2));
+    part->in_team = spec.in_team || spec.threads > 1;
     part->simd = spec.simd;
   }
   second.in_place = !spec.in_place;
-  const FourStepShape shape{rows, columns, strip, second_strip, candidates_for(first)[0], candidates_for(second)[0]};
+  const FourStepShape shape{rows, columns, strip, second_strips, candidates_for(first)[0], candidates_for(second)[0]};
   const double twiddles = stream_cost(spec, spec.kernels_for_complex(std::min(rows, strip)), 2 * rows * strip,
                                       costs.cpu.four_step_twiddle) /
                           static_cast<double>(strip);
@@ -118,7 +126,8 @@ void propose_shape(const LineSpec& spec, Index rows, Candidates& candidates) {
     if (spec.threads == 1) return work;
     return loop_cost({work, spec.n * element, spec.threads, ceil_div(lines, width), true, lines * element});
   };
-  candidates.push_back({half(shape.first.cost + twiddles, columns, strip) + half(shape.second.cost, rows, second_strip),
+  candidates.push_back({half(shape.first.cost + page_walk_cost(first) + twiddles, columns, strip) +
+                            half(shape.second.cost + page_walk_cost(second), rows, second.count),
                         [spec, shape] { return std::make_unique<FourStepFft>(spec, shape); }});
 }
 

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "cpu/caches.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/strips.hpp"
 #include "cpu/row_twiddles.hpp"
 #include "cpu/steps/long/long_lines.hpp"
 #include "cpu/steps/prefetching.hpp"
@@ -26,6 +27,7 @@ struct StripShape {
   Index strip = 1, lines = 1;  // the columns, and the lines of the batch, that are done at a time
   // In the input, in bytes: between the rows of a strip, between its columns, and between strips.
   Index row_stride = 0, column_stride = 0, strip_stride = 0;
+  Index first_column = 0;  // if the columns are only some of the matrix's
 
   Index strips() const { return ceil_div(columns, strip); }
   Index pieces() const { return ceil_div(spec.count, lines); }
@@ -49,9 +51,9 @@ class Strips final : public Step {
         kernels_(&shape.spec.kernels_for_complex(shape.spec.count == 1 ? std::min(shape.rows, group_) : shape.lines)),
         scatters_(shape.split.out || (shape.spec.count == 1 ? shape.spec.out.point : shape.spec.out.line) != element_),
         fft_(adopt(fft.build())),
-        coarse_(adopt(
-            std::make_unique<RowTwiddles>(shape.spec, shape.strips() * groups_, shape.rows,
-                                          [&](Index i) { return i / groups_ * shape.strip + i % groups_ * group_; }))),
+        coarse_(adopt(std::make_unique<RowTwiddles>(
+            shape.spec, shape.strips() * groups_, shape.rows,
+            [&](Index i) { return shape.first_column + i / groups_ * shape.strip + i % groups_ * group_; }))),
         fine_(shape.spec.count == 1 ? keep(twiddle_matrix(shape.spec, shape.rows, kFineRowBytes / element_, 1))
                                     : nullptr),
         spare_at_(round_up(shape.rows * shape.buffer_row(), kCacheLine)),
@@ -136,7 +138,7 @@ void choose_strip(StripShape& shape, int threads) {
   const LineSpec& spec = shape.spec;
   const Index element = spec.complex_bytes();
   const Index bytes =
-      std::min(second_cache_bytes() / 4 / shape.rows, spec.count * shape.columns * element / (2 * threads));
+      std::min(second_cache_bytes() / 8 / shape.rows, spec.count * shape.columns * element / (2 * threads));
   const Index width = std::clamp(round_down(bytes, kFineRowBytes), kFineRowBytes, kKiB) / element;
   shape.lines = spec.count < 2 * width ? spec.count : width;
   const Index best = std::clamp<Index>(width / shape.lines, 1, shape.columns);
@@ -170,6 +172,21 @@ StepPlan plan_strips_to_bands(const Problem& problem, const StripShape& shape, c
   return plan_cycles(matrix, context);
 }
 
+StepPlan plan_strips(const StripShape& shape, Index bytes, int threads) {
+  const LineSide buffer{shape.buffer_row(), shape.spec.complex_bytes()};
+  LineSpec first = shape.spec.part(Kind::c2c, shape.rows, shape.strip * shape.lines,
+                                   shape.gathers() ? buffer : LineSide{shape.row_stride, shape.spacing()}, buffer);
+  first.backward = shape.spec.backward;
+  first.out_of_cache = !shape.gathers();
+  const Candidate fft = candidates_for(first)[0];
+  const double twiddles = stream_cost(first, first.kernels_for_complex(std::min(shape.rows, first.count)),
+                                      2 * shape.rows, costs.cpu.four_step_twiddle);
+  const double work =
+      (fft.cost + page_walk_cost(first) + twiddles) * static_cast<double>(shape.columns * shape.spec.count);
+  return {loop_cost({work, bytes, threads, shape.strips() * shape.pieces(), true}),
+          [=](int /*variant*/) { return std::make_unique<Strips>(shape, fft, threads); }};
+}
+
 StepPlan plan_shape(const Problem& problem, SplitSides split, Index rows, const StepContext& context) {
   const Index bytes = data_bytes(problem);
   const int threads = threads_worth_using(context.threads, bytes, problem.precision());
@@ -184,17 +201,7 @@ StepPlan plan_shape(const Problem& problem, SplitSides split, Index rows, const 
     if (split.in) links.push_back({move, with_parts_exchanged(on_input)});
   }
 
-  const LineSide buffer{shape.buffer_row(), shape.spec.complex_bytes()};
-  LineSpec first = shape.spec.part(Kind::c2c, rows, shape.strip * shape.lines,
-                                   shape.gathers() ? buffer : LineSide{shape.row_stride, shape.spacing()}, buffer);
-  first.backward = problem.backward();
-  first.out_of_cache = !shape.gathers() && !problem.in_place();
-  const Candidate fft = candidates_for(first)[0];
-  const double twiddles =
-      stream_cost(first, first.kernels_for_complex(std::min(rows, first.count)), 2 * rows, costs.cpu.four_step_twiddle);
-  const double work = (fft.cost + twiddles) * static_cast<double>(shape.columns * shape.spec.count);
-  links.push_back({{loop_cost({work, fetched_bytes(problem), threads, shape.strips() * shape.pieces(), true}),
-                    [=](int /*variant*/) { return std::make_unique<Strips>(shape, fft, threads); }}});
+  links.push_back({plan_strips(shape, fetched_bytes(problem), threads)});
 
   ProblemSpec line = problem.spec();
   line.loops.clear();
@@ -207,14 +214,29 @@ StepPlan plan_shape(const Problem& problem, SplitSides split, Index rows, const 
 
 }  // namespace
 
+StepPlan plan_twiddled_columns(const Problem& columns, Twiddles twiddles, const StepContext& context) {
+  const int threads = threads_worth_using(context.threads, data_bytes(columns), columns.precision());
+  const Problem line =
+      Problem::derive({columns.precision(), Kind::c2c, {{twiddles.order, 2, 2}}, {}, columns.backward()});
+  StripShape shape{line_spec(line, {}, context.for_each_of(threads)), {}, columns.points(), columns.batch()};
+  choose_strip(shape, threads);
+  shape.row_stride = columns.axes()[0].in * scalar_bytes(columns.precision());
+  shape.first_column = twiddles.first_line;
+  return plan_strips(shape, data_bytes(columns), threads);
+}
+
 StepPlan plan_long_complex(const Problem& problem, SplitSides split, const StepContext& context) {
   constexpr Index most_shapes = 4;
   // No more rows than columns, so that a strip and its twiddles are small whatever the factors are.
   std::vector<Index> sizes = divisors(problem.points());
   std::erase_if(sizes, [&](Index rows) { return rows == 1 || rows > problem.points() / rows; });
+  // Few rows make wide strips. The long columns that remain are cut up in their turn, if they must be.
+  const Index most_rows = data_bytes(problem) >= 48 * kMiB ? 320 : 640;
+  const auto few = std::ranges::upper_bound(sizes, most_rows);
+  if (problem.loops().empty() && few != sizes.begin() && few[-1] > most_rows / 4) sizes.erase(few, sizes.end());
   StepCandidates candidates;
   for (auto rows = sizes.rbegin(); rows != sizes.rend() && std::ssize(candidates) < most_shapes; ++rows) {
-    if (*rows >= sizes.back() / 2) candidates.push_back(plan_shape(problem, split, *rows, context));
+    if (2 * *rows > sizes.back()) candidates.push_back(plan_shape(problem, split, *rows, context));
   }
   return *std::ranges::min_element(candidates, {}, &StepPlan::cost);
 }

@@ -15,6 +15,9 @@ struct SplitSides {
 // For a size that is not prime. The problem's own `split` is ignored.
 StepPlan plan_long_complex(const Problem& problem, SplitSides split, const StepContext& context);
 
+// Some of the columns of its first half, out of place on a dense line.
+StepPlan plan_twiddled_columns(const Problem& columns, Twiddles twiddles, const StepContext& context);
+
 // r2c and c2r of even size. Declines split arrays in place.
 std::optional<StepPlan> plan_long_even_real(const Problem& problem, const StepContext& context);
 
