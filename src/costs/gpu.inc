@@ -23,7 +23,7 @@ COST(pin_byte, 35e-12)          // seconds more for each byte
 // Sharing.
 COST(driver_turn, 16e-6)      // seconds of an execute in which no other thread can issue one
 COST(duplex_link_share, 0.7)  // the share of the link's speed that each direction keeps when both are busy
-COST(shared_stage, 60e-6)     // seconds for the cores and the GPU to start and end a stage together
+COST(shared_stage, 80e-6)     // seconds for the cores and the GPU to start and end a stage together
 COST(time_slice, 150e-6)      // seconds for which the driver runs one process
 COST(sliced_link_time, 0.6)   // the share of its transfers' time for which a process keeps the others out
 

@@ -3,7 +3,7 @@ fftlift_module(gpu
     gpu_engine.cpp
     device/gpu_scope.cpp device/link_speed.cpp device/resources.cpp
     lower/lowering.cpp lower/program.cpp lower/program_builder.cpp lower/schedule.cpp lower/transfer_layout.cpp
-    lower/validation.cpp
+    lower/twiddles.cpp lower/validation.cpp
     pinning/mappings.cpp pinning/owned_memory.cpp pinning/pin_cache.cpp pinning/pin_policy.cpp pinning/pin_sweeper.cpp
     pinning/unmap_watch.cpp
     execute/host_access.cpp execute/pin_probe.cpp execute/pipeline.cpp execute/staging_ring.cpp execute/workspace.cpp

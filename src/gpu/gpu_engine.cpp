@@ -4,6 +4,7 @@
 
 #include "gpu/device/gpu_scope.hpp"
 #include "gpu/execute/pipeline.hpp"
+#include "gpu/lower/twiddles.hpp"
 
 namespace fftlift::gpu {
 namespace {
@@ -49,11 +50,12 @@ void with_gpu(Runtime& runtime, Context context, const Work& work) {
 
 // Others may hold much of the GPU, and cuFFT may want more than was expected, so the budget is halved until the memory
 // is really there.
-std::optional<stages::Transform> GpuEngine::plan(const Problem& problem) {
+std::optional<stages::Transform> GpuEngine::plan(const Problem& problem, Twiddles twiddles) {
   const Index least_budget = std::min(context_.pool->budget() / 8, 16 * kMiB);
   for (;; budget_ /= 2) {
     auto schedule = make_schedule(problem, residence_, budget_);
     if (!schedule) return std::nullopt;
+    if (twiddles.order > 0) add_twiddles(*schedule, problem, twiddles);
     try {
       with_gpu(runtime_, context_,
                [&] { const WorkspacePool::Lease lease(*context_.pool, *context_.device, *schedule); });

@@ -15,7 +15,8 @@ class GpuEngine final : public stages::Engine {
   GpuEngine(Runtime& runtime, Context context, Residence residence = {})
       : runtime_(runtime), context_(context), residence_(residence), budget_(context.pool->budget()) {}
 
-  std::optional<stages::Transform> plan(const Problem& problem) override;
+  std::optional<stages::Transform> plan(const Problem& problem, Twiddles twiddles) override;
+  std::optional<stages::Transform> plan(const Problem& problem) { return plan(problem, {}); }
 
  private:
   Runtime& runtime_;

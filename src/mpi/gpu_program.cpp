@@ -1,5 +1,7 @@
 #include "mpi/gpu_program.hpp"
 
+#include "gpu/lower/twiddles.hpp"
+
 namespace fftlift::mpi {
 namespace {
 
@@ -70,21 +72,14 @@ class ProgramBuilder {
       add_transform(step.on_slab(rest), (slices - rest) * slabs.slice_bytes);
   }
 
-  // The map's source offset counts the rows, downwards for a backward transform.
   void add_step(const TwiddleStep& step) {
     const Range rows = step.rows(ranks_).of(groups_.all[own_].ranks);
     if (rows.count == 0) return;
     const Index columns = step.matrix.axes[1].n;
     const Index howmany = problem_.howmany;
-    const Index sign = problem_.backward ? -1 : 1;
-    const gpu::Map map{.op = gpu::MapOp::twiddle,
-                       .precision = problem_.precision,
-                       .rank = 3,
-                       .line = 1,
-                       .recipe = {{}, step.matrix.axes[0].n * columns},
-                       .first_row = sign * rows.first,
-                       .points = rows.count * columns * howmany,
-                       .dims = {{rows.count, sign, 2 * howmany * columns}, {columns, 0, 2 * howmany}, {howmany, 0, 2}}};
+    const gpu::Map map =
+        gpu::twiddle_map(problem_.precision, problem_.backward, {step.matrix.axes[0].n * columns, rows.first},
+                         {rows.count, 2 * howmany * columns}, {columns, 2 * howmany}, howmany);
     program_.steps.emplace_back(DeviceMap{map, place_});
   }
 

@@ -48,9 +48,9 @@ double kernel_seconds(const GpuWork& work, const gpu::Traits& traits) {
 
 }  // namespace
 
-double cpu_seconds(const Problem& problem, int threads) {
+double cpu_seconds(const Problem& problem, int threads, Twiddles twiddles) {
   constexpr double call = 3e-9;
-  return call + cpu::estimated_seconds(problem, threads);
+  return call + cpu::estimated_seconds(problem, threads, twiddles);
 }
 
 GpuWork::GpuWork(const Problem& problem)

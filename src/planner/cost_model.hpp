@@ -2,14 +2,14 @@
 #pragma once
 
 #include "gpu/runtime/platform.hpp"
-#include "problem/problem.hpp"
+#include "problem/decomposition.hpp"
 
 namespace fftlift {
 
 // Less than this never goes to a GPU unasked: a round trip takes longer than the CPU does.
 constexpr Index kLeastGpuBytes = 128 * kKiB;
 
-double cpu_seconds(const Problem& problem, int threads);
+double cpu_seconds(const Problem& problem, int threads, Twiddles twiddles = {});
 
 // What the GPU engine would do for a problem on host arrays, counted from its own program and schedule.
 struct GpuWork {

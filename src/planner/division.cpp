@@ -27,14 +27,14 @@ void add_stage(SharedEstimate& total, std::size_t number, const stages::Divisibl
   // One thread drives the GPU.
   const auto on_cpu = [&](int percent) {
     const Index entries = part.problem.loops()[part.loop].n - part.entries_for(percent);
-    return cpu_seconds(with_entries(entries), threads - 1);
+    return cpu_seconds(with_entries(entries), threads - 1, part.twiddles);
   };
   constexpr int half = 50;
   const double share = part.share_for(half);
   const int percent = stages::even_percent(share / on_gpu(half), (1 - share) / on_cpu(half));
   const double gpu = on_gpu(percent);
   const double cpu = on_cpu(percent);
-  const double alone = cpu_seconds(part.problem, threads);
+  const double alone = cpu_seconds(part.problem, threads, part.twiddles);
   const bool shares = std::max(gpu, cpu) < alone;
   total.division.gpu_percent[number] = shares ? percent : 0;
   total.seconds += shares ? std::max(gpu, cpu) + costs.gpu.shared_stage : alone;

@@ -16,13 +16,13 @@ class GpuThenCpu final : public stages::Engine {
   GpuThenCpu(gpu::Runtime& runtime, gpu::Context context, GpuRequest whole)
       : runtime_(runtime), gpu_(runtime, context), whole_(std::move(whole)) {}
 
-  std::optional<stages::Transform> plan(const Problem& problem) override {
-    auto transform = gpu_.plan(problem);
+  std::optional<stages::Transform> plan(const Problem& problem, Twiddles twiddles) override {
+    auto transform = gpu_.plan(problem, twiddles);
     if (!transform || problem == whole_.problem) return transform;
     GpuRequest part = whole_;
     part.problem = problem;
-    transform->run = [&runtime = runtime_, part, on_gpu = std::move(transform->run)](const Arrays& arrays,
-                                                                                     stages::Outcome& outcome) {
+    transform->run = [&runtime = runtime_, part, twiddles, on_gpu = std::move(transform->run)](
+                         const Arrays& arrays, stages::Outcome& outcome) {
       const bool touched_before = std::exchange(outcome.output_touched, false);
       try {
         on_gpu(arrays, outcome);
@@ -31,7 +31,7 @@ class GpuThenCpu final : public stages::Engine {
         outcome.output_touched |= touched_before;
         if (!redone) throw;
         outcome.left_gpu = true;
-        stages::CpuEngine(part.threads).transform(part.problem).run(arrays, outcome);
+        stages::CpuEngine(part.threads).transform(part.problem, twiddles).run(arrays, outcome);
       }
     };
     return transform;

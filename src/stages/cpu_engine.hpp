@@ -9,8 +9,10 @@ class CpuEngine final : public Engine {
  public:
   explicit CpuEngine(int threads) : threads_(threads) {}
 
-  std::optional<Transform> plan(const Problem& problem) override { return transform(problem); }
-  Transform transform(const Problem& problem) const;
+  std::optional<Transform> plan(const Problem& problem, Twiddles twiddles) override {
+    return transform(problem, twiddles);
+  }
+  Transform transform(const Problem& problem, Twiddles twiddles = {}) const;
 
   int threads() const { return threads_; }
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "problem/problem.hpp"
+#include "problem/decomposition.hpp"
 
 namespace fftlift::stages {
 
@@ -41,7 +41,7 @@ struct Transform {
 class Engine {
  public:
   // Nothing if the engine cannot take the problem whole.
-  virtual std::optional<Transform> plan(const Problem& problem) = 0;
+  virtual std::optional<Transform> plan(const Problem& problem, Twiddles twiddles) = 0;
 
  protected:
   ~Engine() = default;

@@ -62,7 +62,7 @@ Transform entry_by_entry(const Problem& problem, Engine& engine, const CpuEngine
 }  // namespace
 
 Transform divide_to_fit(const Problem& problem, Engine& engine, const CpuEngine& host) {
-  if (auto whole = engine.plan(problem)) return std::move(*whole);
+  if (auto whole = engine.plan(problem, {})) return std::move(*whole);
   if (has_separable_axes(problem)) {
     std::vector<Stage> stages;
     for (const Part& part : parts_by_axes(problem))

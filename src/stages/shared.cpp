@@ -5,6 +5,7 @@
 #include <cassert>
 #include <cmath>
 #include <optional>
+#include <stdexcept>
 
 #include "base/clock.hpp"
 #include "base/fork.hpp"
@@ -99,20 +100,27 @@ class SharedTransform {
       const DivisiblePart& part = parts_[i];
       Stage& stage = stages.emplace_back(Stage{part.from, part.to, {}});
       if (division->gpu_percent[i] == 0) {
-        stage.shares = {{CpuEngine(threads_).transform(part.problem)}};
+        stage.shares = {{CpuEngine(threads_).transform(part.problem, part.twiddles)}};
         continue;
       }
       const Dim& loop = part.problem.loops()[part.loop];
       const Index first = part.entries_for(division->gpu_percent[i]);
       const Index skipped = first * scalar_bytes(part.problem.precision());
-      const Transform on_gpu = divide_to_fit(with_loop_size(part.problem, part.loop, first), *gpu_, helpers);
-      const Transform on_cpu = helpers.transform(with_loop_size(part.problem, part.loop, loop.n - first));
+      const Transform on_gpu = plan_on_gpu(with_loop_size(part.problem, part.loop, first), part.twiddles, helpers);
+      const Transform on_cpu =
+          helpers.transform(with_loop_size(part.problem, part.loop, loop.n - first), {part.twiddles.order, first});
       stage.shares = {{timed(on_gpu, made->gpu_seconds[i])},
                       {timed(on_cpu, made->cpu_seconds[i]), skipped * loop.in, skipped * loop.out}};
     }
     // This throws if the GPU cannot take the problem whole.
-    made->transform = division ? in_stages(std::move(stages)) : gpu_->plan(problem_).value();
+    made->transform = division ? in_stages(std::move(stages)) : gpu_->plan(problem_, {}).value();
     return made;
+  }
+
+  Transform plan_on_gpu(const Problem& part, Twiddles twiddles, const CpuEngine& helpers) const {
+    if (twiddles.order == 0) return divide_to_fit(part, *gpu_, helpers);
+    if (auto whole = gpu_->plan(part, twiddles)) return *std::move(whole);
+    throw std::length_error("too little GPU memory is free or allowed");
   }
 
   // The division with which both engines would have finished together.
@@ -130,20 +138,25 @@ class SharedTransform {
     return next;
   }
 
-  // Tries divisions until one is balanced, then the GPU alone, and ends on the fastest. Only the thread that made a
-  // candidate's last timed run comes here, so there is one at a time.
+  // Tries divisions until one is balanced, then the GPU alone, then the cores alone, and ends on the fastest. Only the
+  // thread that made a candidate's last timed run comes here, so there is one at a time.
   void move_on_from(const std::shared_ptr<Candidate>& old) {
     const DefaultFloatingPoint no_traps;
     // The GPU alone leaves the cores free, and varies less.
     const double handicap = old->division ? 1 : 0.95;
     if (!best_ || handicap * old->total_seconds < best_->total_seconds) best_ = old;
     std::shared_ptr<Candidate> next = best_;
+    const auto try_out = [&](const std::optional<Division>& division) {
+      next = make_candidate(division);
+      next->runs_to_time = kRunsToTime;
+    };
     try {
-      if (old->division) {
+      if (!old->division) {
+        tried_gpu_alone_ = true;
+        if (best_ != old) try_out(Division{best_->division->by_axes});
+      } else if (!tried_gpu_alone_) {
         const Division division = balanced(*old);
-        next = make_candidate(division != old->division && ++moves_ <= kMostMoves ? std::optional(division)
-                                                                                  : std::nullopt);
-        next->runs_to_time = kRunsToTime;
+        try_out(division != old->division && ++moves_ <= kMostMoves ? std::optional(division) : std::nullopt);
       }
     } catch (const std::exception&) {
       // The best so far stays.
@@ -157,6 +170,7 @@ class SharedTransform {
   std::shared_ptr<Engine> gpu_;
   int threads_;
   int moves_ = 0;
+  bool tried_gpu_alone_ = false;
   std::shared_ptr<Candidate> best_;
   ForkSafeMutex mutex_;
   std::shared_ptr<Candidate> current_;
@@ -181,9 +195,10 @@ double DivisiblePart::share_for(int percent) const {
 }
 
 std::vector<DivisiblePart> divisible_parts(const Problem& problem, bool by_axes) {
-  if (by_axes && !has_separable_axes(problem)) return {};
+  std::vector<Part> stages = {{problem, Place::input, Place::output}};
+  if (by_axes) stages = has_separable_axes(problem) ? parts_by_axes(problem) : parts_of_line(problem);
   std::vector<DivisiblePart> parts;
-  for (Part& part : by_axes ? parts_by_axes(problem) : std::vector<Part>{{problem, Place::input, Place::output}}) {
+  for (Part& part : stages) {
     const auto loop = loop_to_divide(part.problem);
     if (!loop) return {};
     parts.push_back({std::move(part), *loop});

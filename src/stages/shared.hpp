@@ -1,5 +1,6 @@
 // One transform on the cores and a GPU at once. A batch is divided between them. So is a transform of several axes,
-// in two stages: a batch of planes, and a batch of columns. A batch also keeps both directions of the link busy.
+// in two stages: a batch of planes, and a batch of columns. A long line is a matrix, and its stages are the halves of a
+// four-step FFT. A batch also keeps both directions of the link busy.
 #pragma once
 
 #include <array>
@@ -34,8 +35,8 @@ struct DivisiblePart : Part {
 // Empty if the problem cannot be divided in that way.
 std::vector<DivisiblePart> divisible_parts(const Problem& problem, bool by_axes);
 
-// One of the threads drives the GPU. With `follows_clock`, the first runs try other divisions and the GPU alone, and so
-// change the bits; the fastest stays.
+// One of the threads drives the GPU. With `follows_clock`, the first runs try other divisions and each engine alone,
+// and so change the bits; the fastest stays.
 Transform share(const Problem& problem, const Division& division, std::shared_ptr<Engine> gpu, int threads,
                 bool follows_clock);
 

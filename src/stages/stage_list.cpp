@@ -6,6 +6,7 @@
 #include <cassert>
 #include <memory>
 
+#include "base/factors.hpp"
 #include "base/memory.hpp"
 #include "base/text.hpp"
 #include "base/thread_pool.hpp"
@@ -90,6 +91,18 @@ std::vector<Part> parts_by_axes(const Problem& problem) {
   if (problem.kind() == Kind::c2r)
     return {{outer_axis(in_place_on(problem.spec(), &Dim::in)), Place::input, Place::input}, inner};
   return {inner, {outer_axis(in_place_on(problem.spec(), &Dim::out)), Place::output, Place::output}};
+}
+
+std::vector<Part> parts_of_line(const Problem& problem) {
+  constexpr Index most_aspect = 8;
+  const Index n = problem.points();
+  const bool dense_line = problem.loops().empty() && problem.axes() == Dims{{n, 2, 2}};
+  if (!dense_line || problem.kind() != Kind::c2c || problem.in_place() || problem.split()) return {};
+  const Index rows = factor_below_root(n);
+  if (n / rows > most_aspect * rows) return {};
+  const FourStep halves = four_step(problem, rows, 2, 2 * rows);
+  return {{halves.columns, Place::input, Place::output, {n}},
+          {Problem::derive(in_place_on(halves.rows.spec(), &Dim::out)), Place::output, Place::output}};
 }
 
 }  // namespace fftlift::stages

@@ -29,10 +29,15 @@ Transform in_stages(std::vector<Stage> stages, Index temporary_bytes = 0);
 struct Part {
   Problem problem;
   Place from, to;
+  Twiddles twiddles = {};
 };
 
 // Two stages on the caller's own arrays, for a problem with separable axes: the outermost axis, in place on the complex
 // side, and all the others.
 std::vector<Part> parts_by_axes(const Problem& problem);
+
+// The same for one dense complex line out of place, as a matrix that is nearly square. Empty for any other problem: in
+// place or on real data, the cores would need another trip through memory, and that costs all that sharing gains.
+std::vector<Part> parts_of_line(const Problem& problem);
 
 }  // namespace fftlift::stages

@@ -251,6 +251,8 @@ TEST_CASE("a transform that the engines share is right, and keeps its division")
                                          {"f64:c2c:20x30x32", true},
                                          {"f32:c2c:20x1100:backward:inplace", true},
                                          {"f64:r2c:18x20x51", true},
+                                         {"f64:c2c:90000", true},
+                                         {"f32:c2c:327680:backward", true},
                                          {"f32:c2r:20x40x50:inplace", true},
                                          {"f64:redft10:17x33x40", true},
                                          {"f64:c2c:16/768/768x16/48/48x16/3/3:batch=3/1/1", true}}));
@@ -276,7 +278,7 @@ TEST_CASE("a division that follows the clock stays right as it moves", "[threads
   const Problem problem = parse_problem("f64:c2c:16x32x32:inplace");
   const auto plan = fallible_gpu_plan(problem, stages::Division{true, {90, 90}}, true);
   Trial trial(problem, 0);
-  for (int round = 0; round < 20; ++round) REQUIRE(rig.run_and_judge(*plan, trial) == "");
+  for (int round = 0; round < 26; ++round) REQUIRE(rig.run_and_judge(*plan, trial) == "");
 }
 
 }  // namespace

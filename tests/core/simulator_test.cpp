@@ -60,6 +60,23 @@ TEST_CASE("a failure at any device call gives the right answer or a refusal to g
   REQUIRE(recovered > 20);
 }
 
+TEST_CASE("the cores redo the GPU's columns of a shared line with their twiddles") {
+  const Problem problem = parse_problem("f64:c2c:65536:backward");
+  Trial trial(problem, 1);
+  const CapturedErrors errors;
+  const auto run_failing_at = [&](std::optional<Index> call) {
+    Rig rig;
+    if (call) rig.simulator().failing_call = *call;
+    const auto plan = fallible_gpu_plan(problem, stages::Division{true, {50, 0}});
+    trial.reset();
+    execute(*plan, trial.arrays());
+    REQUIRE(trial.fault() == "");
+    REQUIRE(plan->engine() == (call ? Engine::cpu : Engine::shared));
+    return rig.simulator().calls();
+  };
+  run_failing_at(run_failing_at({}) - 3);
+}
+
 TEST_CASE("staging that lands under the pin of an array just freed does not cost the GPU") {
   Rig rig;
   rig.simulator().pins_to_refuse = 2;

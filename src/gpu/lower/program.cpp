@@ -5,8 +5,8 @@
 namespace fftlift::gpu {
 
 std::string describe(const Program& program) {
-  constexpr std::array maps = {"repack",         "repack",     "widen",      "complete spectrum",
-                               "make Hermitian", "r2r gather", "r2r finish", "clear padding"};
+  constexpr std::array maps = {"repack",     "repack",     "widen",         "complete spectrum", "make Hermitian",
+                               "r2r gather", "r2r finish", "clear padding", "twiddles"};
   constexpr std::array kinds = {"c2c", "r2c", "c2r"};
   std::vector<std::string> parts;
   if (program.upload) parts.push_back("upload " + describe_bytes(program.upload->bytes()));

@@ -1,0 +1,38 @@
+#include "gpu/lower/twiddles.hpp"
+
+#include <cassert>
+#include <utility>
+
+namespace fftlift::gpu {
+
+// The map's source offset counts the lines, downwards for a backward transform.
+Map twiddle_map(Precision precision, bool backward, Twiddles twiddles, Extent lines, Extent points, Index howmany) {
+  const Index sign = backward ? -1 : 1;
+  return {.op = MapOp::twiddle,
+          .precision = precision,
+          .rank = howmany > 1 ? 3 : 2,
+          .line = 1,
+          .recipe = {{}, twiddles.order},
+          .first_row = sign * twiddles.first_line,
+          .points = lines.n * points.n * howmany,
+          .dims = {{lines.n, sign, lines.stride}, {points.n, 0, points.stride}, {howmany, 0, 2}}};
+}
+
+void add_twiddles(Schedule& schedule, const Problem& lines, Twiddles twiddles) {
+  assert(lines.loops().size() == 1 && schedule.middle_bytes == 0);
+  const Dim& loop = lines.loops()[0];
+  const Extent points{lines.points(), lines.axes()[0].out};
+  const Index line_bytes = loop.out * scalar_bytes(lines.precision());
+  assert(points.stride == 2 && loop.out == 2 * points.n);
+  std::vector<Program> programs;
+  for (Chunk& chunk : schedule.chunks) {
+    Program& program = programs.emplace_back(schedule.programs[std::exchange(chunk.program, programs.size())]);
+    const Twiddles own{twiddles.order, twiddles.first_line + chunk.out_bytes / line_bytes};
+    const Extent own_lines{program.download->bytes() / line_bytes, loop.out};
+    program.operations.push_back(
+        {twiddle_map(lines.precision(), lines.backward(), own, own_lines, points), {program.result}, {program.result}});
+  }
+  schedule.programs = std::move(programs);
+}
+
+}  // namespace fftlift::gpu
