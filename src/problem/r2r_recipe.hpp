@@ -6,11 +6,8 @@
 //   x(j)         -> V, input j
 //   spectrum(k)  -> Pair<V>, bin k of the core; a real core is only asked for k <= size / 2
 //   root(e)      -> Pair<scalar>, exp(-2 pi i e / (8 n)) for 0 <= e < 8 n
-// An index of type J is an Index, or acts as one for a run of points that all take the same case. The real core of
-// type 4 has no such runs.
+// An index of type J is an Index, or acts as one for a run of points that all take the same case.
 #pragma once
-
-#include <type_traits>
 
 #include "base/index.hpp"
 #include "problem/r2r_kind.hpp"
@@ -140,9 +137,7 @@ struct R2rRecipe {
 
   template <class J, class Spectrum, class Root>
   FFTLIFT_HOST_DEVICE auto half_of_dct4(J k, const Spectrum& spectrum, const Root& root) const {
-    if constexpr (std::is_integral_v<J>) {
-      if (!core_is_complex()) return rotated(bin(wrapped(2 * k + 1, n), spectrum), root((2 * k + 1) % 8 * n)).re;
-    }
+    if (!core_is_complex()) return rotated(bin(wrapped(2 * k + 1, n), spectrum), root(n * ((2 * k + 1) & 7))).re;
     const J m = k % 2 == 0 ? k / 2 : (n - 1 - k) / 2;
     const auto z = rotated(spectrum(m), root(4 * m));
     return k % 2 == 0 ? z.re : -z.im;

@@ -4,8 +4,8 @@
 
 #include <type_traits>
 
+#include "cpu/kernels/legs.hpp"
 #include "cpu/kernels/r2r_roots.hpp"
-#include "cpu/kernels/reals.hpp"
 
 namespace fftlift::cpu::FFTLIFT_BUILD {
 
@@ -19,6 +19,7 @@ struct Ramp {
   friend Ramp operator-(Index a, Ramp b) { return {a - b.first, -b.step}; }
   friend Ramp operator*(Index a, Ramp b) { return {a * b.first, a * b.step}; }
   friend Ramp operator/(Ramp a, Index b) { return {a.first / b, a.step / b}; }
+  friend Ramp operator&(Ramp a, Index b) { return {a.first & b, a.step}; }  // only the first lane wraps
   friend Index operator%(Ramp a, Index b) { return a.first % b; }
   friend bool operator==(Ramp a, Index b) { return a.first == b; }
   friend bool operator<(Ramp a, Index b) { return a.first < b; }
@@ -29,8 +30,15 @@ struct Ramp {
 FFTLIFT_INLINE OneReal reals_at(const Byte* row, Index j) { return OneReal::load(row + j * kRealBytes); }
 FFTLIFT_INLINE Pair<OneReal> bins_at(const Byte* row, Index k) { return load_parts<OneReal>(row + k * kComplexBytes); }
 
-// The step is 1, -1, 2 or -2. Reads nothing outside the ramp's ends.
+// Not inlined: every access of every kind would be compiled with a copy, and only odd type 4 keeps one.
+template <int Piece>
+[[gnu::noinline, gnu::flatten]] Reals gather_pieces(const Byte* first, Index stride) {
+  return Reals::of_pieces<Piece>([&](int i) { return first + i * stride; });
+}
+
+// The step is 1, 2 or 4, of either sign. Reads nothing outside the ramp's ends.
 FFTLIFT_INLINE Reals reals_at(const Byte* row, Ramp j) {
+  if (j.step % 4 == 0) return gather_pieces<1>(row + j.first * kRealBytes, j.step * kRealBytes);
   const Byte* lowest = row + (j.step < 0 ? j.first + (Reals::kLanes - 1) * j.step : j.first) * kRealBytes;
   Reals x = Reals::load(lowest);
 #if FFTLIFT_VECTORS
@@ -42,8 +50,13 @@ FFTLIFT_INLINE Reals reals_at(const Byte* row, Ramp j) {
   return j.step < 0 ? x.reversed() : x;
 }
 
-// The step is 1 or -1.
+// The step is 1 or 4, of either sign.
 FFTLIFT_INLINE Pair<Reals> bins_at(const Byte* row, Ramp k) {
+  if (k.step % 4 == 0) {
+    const Byte* const first = row + k.first * kComplexBytes;
+    const Index stride = k.step * kComplexBytes;
+    return Reals::unzip(gather_pieces<2>(first, stride), gather_pieces<2>(first + Reals::kLanes / 2 * stride, stride));
+  }
   if (k.step > 0) return load_parts<Reals>(row + k.first * kComplexBytes);
   const Pair<Reals> z = load_parts<Reals>(row + (k.first - (Reals::kLanes - 1)) * kComplexBytes);
   return {z.re.reversed(), z.im.reversed()};
@@ -60,6 +73,7 @@ struct RootsInTable {
   }
 
   Ramp position(Ramp e) const {
+    if (run.first > 0 && run.step == 2 * run.first) return {position(e.first), 2};
     return run.step == 2 ? Ramp{e.first >> 1, e.step / 2} : Ramp{e.first >> 2, e.step / 4};
   }
   Index position(Index e) const {
@@ -96,21 +110,38 @@ FFTLIFT_INLINE auto index_for(V /*lanes*/, Index first, Index step) {
   }
 }
 
-// Recipes change case at the first and the middle of `size` points.
+// Where the cases of a recipe change, in order.
+struct Bounds {
+  int count;
+  Index at[6];
+};
+
+// For most recipes, those are the first and the middle of `size` points.
+FFTLIFT_INLINE Bounds first_and_middle(Index size) { return {3, {1, size / 2, size / 2 + 1}}; }
+
+// With vectors that straddle no bound.
 template <class Body>
-FFTLIFT_INLINE void cover_cases(Index size, Index begin, Index end, const Body& body) {
-  const Index bounds[] = {0, size < 2 ? 0 : 1, size / 2, size / 2 + 1, size};
-  for (int i = 0; i < 4; ++i) {
-    cover<Reals, OneReal>(bounds[i] > begin ? bounds[i] : begin, bounds[i + 1] < end ? bounds[i + 1] : end, body);
+FFTLIFT_INLINE void cover_cases(const Bounds& bounds, Index begin, Index end, const Body& body) {
+  for (int i = 0; i <= bounds.count; ++i) {
+    const Index stop = i < bounds.count && bounds.at[i] < end ? bounds.at[i] : end;
+    cover<Reals, OneReal>(begin, stop, body);
+    if (stop > begin) begin = stop;
   }
 }
 
-// Calls body(kind) with the kind as a constant, so that the recipe's switch folds away.
+// Calls body(recipe) with the kind as a constant, and for type 4 the size's parity too, so that the recipe's cases fold
+// away. Until they have, each call is a copy of them all, so no body should ask for a stage in two places.
 template <int Kind = 0, class Body>
-FFTLIFT_INLINE void with_constant(R2rKind kind, const Body& body) {
+FFTLIFT_INLINE void with_recipe(const LineBatch& b, const Body& body) {
   if constexpr (Kind < kR2rKindCount) {
-    if (kind != static_cast<R2rKind>(Kind)) return with_constant<Kind + 1>(kind, body);
-    body(static_cast<R2rKind>(Kind));
+    constexpr auto kind = static_cast<R2rKind>(Kind);
+    if (b.kind != kind) return with_recipe<Kind + 1>(b, body);
+    if constexpr (kind == R2rKind::redft11 || kind == R2rKind::rodft11) {
+      const Index half = opaque(b.n / 2);
+      b.n % 2 == 0 ? body(R2rRecipe{kind, 2 * half}) : body(R2rRecipe{kind, 2 * half + 1});
+    } else {
+      body(R2rRecipe{kind, b.n});
+    }
   }
 }
 
@@ -118,21 +149,22 @@ FFTLIFT_INLINE void with_constant(R2rKind kind, const Body& body) {
 template <class Roots>
 FFTLIFT_KERNEL void r2r_input_rows(const LineBatch& batch, const Byte* in, Byte* out, Index count) {
   const LineBatch b = batch;
-  with_constant(b.kind, [&](R2rKind kind) {
-    const R2rRecipe recipe{kind, b.n};
-    const Roots root{RootsInTable{b.table, r2r_roots(kind, b.n, false)}};
+  with_recipe(b, [&](const R2rRecipe recipe) {
+    const Roots root{RootsInTable{b.table, r2r_roots(recipe.kind, recipe.n, false)}};
     // Without roots there is nothing to factor, and no second copy of the code.
     if (std::is_same_v<Roots, FactoredRoots> && root.run.count == 0) return;
     const auto x = [&](auto j) { return reals_at(in, j); };
+    // An odd type 4 runs to and fro through its input.
+    const Bounds bounds = recipe.is_type4()
+                              ? Bounds{4, {b.n / 8 + 1, 3 * b.n / 8 + 1, 5 * b.n / 8 + 1, 7 * b.n / 8 + 1}}
+                              : first_and_middle(recipe.core_size());
     for (Index line = 0; line < count; ++line, in += b.in_stride, out += b.out_stride) {
       if (recipe.core_is_complex()) {
         cover<Reals, OneReal>(b.begin, b.end, [&](auto lanes, Index j) {
           store_parts(recipe.complex_core_input(index_for(lanes, j, 1), x, root), out + j * kComplexBytes);
         });
-      } else if (recipe.is_type4()) {
-        for (Index j = b.begin; j < b.end; ++j) recipe.real_core_input(j, x, root).store(out + j * kRealBytes);
       } else {
-        cover_cases(recipe.core_size(), b.begin, b.end, [&](auto lanes, Index j) {
+        cover_cases(bounds, b.begin, b.end, [&](auto lanes, Index j) {
           recipe.real_core_input(index_for(lanes, j, 1), x, root).store(out + j * kRealBytes);
         });
       }
@@ -144,27 +176,28 @@ FFTLIFT_KERNEL void r2r_input_rows(const LineBatch& batch, const Byte* in, Byte*
 template <class Roots>
 FFTLIFT_KERNEL void r2r_output_rows(const LineBatch& batch, const Byte* in, Byte* out, Index count) {
   const LineBatch b = batch;
-  with_constant(b.kind, [&](R2rKind kind) {
-    const R2rRecipe recipe{kind, b.n};
-    const Roots root{RootsInTable{b.table, r2r_roots(kind, b.n, true)}};
-    // Without roots there is nothing to factor, and no second copy of the code.
-    if (std::is_same_v<Roots, FactoredRoots> && root.run.count == 0) return;
+  with_recipe(b, [&](const R2rRecipe recipe) {
+    const Roots root{RootsInTable{b.table, r2r_roots(recipe.kind, recipe.n, true)}};
+    const bool is_odd_type4 = recipe.is_type4() && !recipe.core_is_complex();
+    // With few roots or none there is nothing to factor, and no second copy of the code.
+    if (std::is_same_v<Roots, FactoredRoots> && (root.run.count == 0 || is_odd_type4)) return;
     const auto output = [&](auto k) {
       return recipe.output(
           k, [&](auto bin) { return bins_at(in, bin); }, root);
     };
+    // The bins of an odd type 4 pass the middle of the spectrum, its end, and the middle again, perhaps within a pair.
+    const Index turns[] = {(b.n / 2 + 1) / 4, b.n / 4, (3 * b.n / 2 + 1) / 4};
+    const Bounds pairs{is_odd_type4 ? 6 : 0, {turns[0], turns[0] + 1, turns[1], turns[1] + 1, turns[2], turns[2] + 1}};
     for (Index line = 0; line < count; ++line, in += b.in_stride, out += b.out_stride) {
-      if (recipe.is_type4() && !recipe.core_is_complex()) {
-        for (Index k = b.begin; k < b.end; ++k) output(k).store(out + k * kRealBytes);
-      } else if (recipe.is_type4() || kind == R2rKind::redft01 || kind == R2rKind::rodft01) {
-        // Here the cases are the even outputs and the odd ones.
-        cover<Reals, OneReal>(b.begin / 2, b.end / 2, [&]<class V>(V lanes, Index i) {
+      if (recipe.is_type4() || recipe.kind == R2rKind::redft01 || recipe.kind == R2rKind::rodft01) {
+        // Here the even outputs and the odd ones are different cases.
+        cover_cases(pairs, b.begin / 2, b.end / 2, [&]<class V>(V lanes, Index i) {
           store_parts<V>({output(index_for(lanes, 2 * i, 2)), output(index_for(lanes, 2 * i + 1, 2))},
                          out + i * kComplexBytes);
         });
         if (b.end % 2 == 1) output(b.end - 1).store(out + (b.end - 1) * kRealBytes);
       } else {
-        cover_cases(b.n, b.begin, b.end,
+        cover_cases(first_and_middle(b.n), b.begin, b.end,
                     [&](auto lanes, Index k) { output(index_for(lanes, k, 1)).store(out + k * kRealBytes); });
       }
     }
@@ -181,9 +214,8 @@ FFTLIFT_INLINE auto shared_by_lanes(const RootsInTable& root) {
 
 FFTLIFT_KERNEL void r2r_input_columns(const LineBatch& batch, const Byte* in, Byte* out, Index count) {
   const LineBatch b = batch;
-  with_constant(b.kind, [&](R2rKind kind) {
-    const R2rRecipe recipe{kind, b.n};
-    const RootsInTable root{b.table, r2r_roots(kind, b.n, false)};
+  with_recipe(b, [&](const R2rRecipe recipe) {
+    const RootsInTable root{b.table, r2r_roots(recipe.kind, recipe.n, false)};
     for (Index j = 0; j < b.end; ++j, out += b.out_stride) {
       cover<Reals, OneReal>(0, count, [&]<class V>(V, Index i) {
         const auto x = [&](Index point) { return V::load(in + point * b.in_stride + i * kRealBytes); };
@@ -199,9 +231,8 @@ FFTLIFT_KERNEL void r2r_input_columns(const LineBatch& batch, const Byte* in, By
 
 FFTLIFT_KERNEL void r2r_output_columns(const LineBatch& batch, const Byte* in, Byte* out, Index count) {
   const LineBatch b = batch;
-  with_constant(b.kind, [&](R2rKind kind) {
-    const R2rRecipe recipe{kind, b.n};
-    const RootsInTable root{b.table, r2r_roots(kind, b.n, true)};
+  with_recipe(b, [&](const R2rRecipe recipe) {
+    const RootsInTable root{b.table, r2r_roots(recipe.kind, recipe.n, true)};
     for (Index k = 0; k < b.end; ++k, out += b.out_stride) {
       cover<Reals, OneReal>(0, count, [&]<class V>(V, Index i) {
         const auto spectrum = [&](Index bin) { return load_parts<V>(in + bin * b.in_stride + i * kComplexBytes); };

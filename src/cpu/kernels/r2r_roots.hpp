@@ -20,6 +20,9 @@ constexpr Index kCoarseRootStep = 256;
 constexpr Index kFineRootMargin = 16;
 constexpr Index kFineRoots = kCoarseRootStep + 2 * kFineRootMargin;
 
+// An odd type 4 has only four roots. They repeat for long enough that a vector can start at any, and take every second.
+constexpr Index kEighthRoots = 4 + 2 * kFineRootMargin;
+
 [[gnu::always_inline]] constexpr RootRun r2r_roots(R2rKind kind, Index n, bool output) {
   switch (kind) {
     case R2rKind::redft01:
@@ -27,7 +30,8 @@ constexpr Index kFineRoots = kCoarseRootStep + 2 * kFineRootMargin;
     case R2rKind::redft10:
     case R2rKind::rodft10: return {0, 2, output ? n : 0};
     case R2rKind::redft11:
-    case R2rKind::rodft11: return n % 2 == 0 ? RootRun{output ? 0 : 1, 4, n / 2} : RootRun{n, 2 * n, output ? 4 : 0};
+    case R2rKind::rodft11:
+      return n % 2 == 0 ? RootRun{output ? 0 : 1, 4, n / 2} : RootRun{n, 2 * n, output ? kEighthRoots : 0};
     default: return {};
   }
 }

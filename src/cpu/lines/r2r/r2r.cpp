@@ -43,7 +43,7 @@ Table root_table(const LineSpec& spec, const Chunk& chunk, bool output) {
     T* parts = reinterpret_cast<T*>(table);
     for (Index i = 0; i < fine.count; ++i) {
       const Index e = fine.first + i * fine.step;
-      const Pair<T> w = root(e < 0 ? e + 8 * spec.n : e);
+      const Pair<T> w = root((e + 8 * spec.n) % (8 * spec.n));
       parts[i] = w.re;
       parts[fine.count + i] = w.im;
     }
