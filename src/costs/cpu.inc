@@ -63,10 +63,14 @@ COST(short_gathered, 0.6)           // the same through gathers, factor
 COST(short_gathered_stride, 1.2)    // on the penalties of their strides, factor
 COST(short_call, 5)                 // calling the widest kernel, cycles
 COST(short_tail_call, 14)           // calling one for the lines that are left, cycles
+COST(short_real_operation, 0.3)     // one instruction on a vector of short real rows, cycles
+COST(short_real_untangle, 2.2)      // untangling even ones, operations a point
+COST(short_real_odd, 0.9)           // an odd one's butterfly beside a complex one, factor
+COST(short_real_shuffle, 0.45)      // one shuffle of their transposes, cycles
+COST(short_real_element, 0.5)       // loading and storing a vector of them, cycles
 COST(real_codelet_forward, 0.55)    // a real butterfly beside a complex one, factor
 COST(real_codelet_backward, 0.6)    // the same backward, factor
 COST(real_codelet_untangle, 1.5)    // untangling in a packed one, cycles a point
-COST(real_codelet_row, 0.9)         // the same in a short row, cycles a point
 COST(real_codelet_vector, 0.65)     // a vector of lines beside one line, factor
 COST(real_codelet_vector_point, 1)  // added for each of its points, cycles
 COST(real_codelet_call, 4)          // calling it on single lines, cycles
@@ -98,10 +102,11 @@ COST(planar_shuffle, 1.25)        // one shuffle, operations
 COST(planar_spill, 0.25)          // a vector that does not fit the registers, cycles
 COST(planar_second_line, 0.3)     // added for each cache line from the second cache, cycles
 COST(planar_far_line, 3.5)        // added for each cache line from beyond it, cycles
-COST(planar_real_line, 2.2)       // on those, in the outer passes of a real row, factor
+COST(planar_real_line, 1.6)       // on those, in the outer passes of a real row, factor
 COST(planar_conflict, 0.07)       // each leg too many for a cache set, cycles a vector
 COST(planar_load_conflict, 0.04)  // the same where the legs are only loaded, cycles a vector
 COST(planar_store_conflict, 0.4)  // the same where they are only stored, cycles a vector
+COST(planar_run_line, 1)          // copying a cache line of a c2r that stores in runs, cycles
 COST(planar_leaf, 0.5)            // going to another leaf, cache lines
 COST(planar_folded_point, 0.3)    // copying the bins of a real row's folded row, cycles a point
 
@@ -134,7 +139,7 @@ COST(r2r_row_vector, 7)            // one vector of those in a row, operations
 COST(r2r_column_vector, 5)         // the same in columns, operations
 COST(r2r_row, 35)                  // starting a row, cycles
 COST(r2r_column_point, 11)         // starting each point of columns, cycles
-COST(r2r_odd_type4_point, 12)      // a point of an odd DCT-IV or DST-IV, which has no vector form, cycles
+COST(r2r_odd_type4_point, 4)       // gathering a point of an odd DCT-IV or DST-IV, and its bin, cycles
 COST(type1_line, 80)               // calls for each line of a split DCT-I or DST-I, cycles
 COST(type1_vector, 2)              // folding or interleaving a vector, operations
 
@@ -176,6 +181,7 @@ COST(line_loop, 25)                // starting the loops around a batch of lines
 // Thresholds. They change which plan is made and not what a plan costs, so fitting leaves them alone.
 COST(most_shared_cache_bytes, 25165824)  // the most of a shared cache that a program can expect to keep, bytes
 COST(threaded_strip_share, 0.125)        // of the second cache, for each thread's strip of columns, factor
+COST(far_row_bytes, 1048576)             // a row that repays prefetches and factored twiddles, bytes
 COST(least_thread_bytes, 16384)          // data that repays a thread, bytes
 COST(least_slow_thread_bytes, 2048)      // the same in long double and quad, bytes
 COST(least_threaded_shares, 6)           // such shares that repay using any threads, count

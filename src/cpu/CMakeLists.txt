@@ -10,7 +10,7 @@ fftlift_module(cpu
     lines/convolution/long_convolution.cpp lines/convolution/rader.cpp lines/convolution/real_rader.cpp
     lines/r2r/halfcomplex.cpp lines/r2r/r2r.cpp lines/r2r/type1_split.cpp
     lines/real/planar_real.cpp lines/real/real_codelet.cpp lines/real/real_copies.cpp lines/real/real_decimation.cpp
-    lines/real/real_rows.cpp
+    lines/real/real_rows.cpp lines/real/short_real_rows.cpp
     steps/axes.cpp steps/buffered.cpp steps/c2r_edges.cpp steps/c2r_in_output.cpp steps/chain.cpp steps/copy.cpp
     steps/lean_c2r.cpp steps/line_loop.cpp steps/planes.cpp steps/slices.cpp steps/small.cpp steps/small_shape.cpp
     steps/split_columns.cpp steps/split_lines.cpp steps/step.cpp

@@ -116,6 +116,11 @@ TEST_CASE("rounding error is at most 1.5 times FFTW's") {
   }
 }
 
+TEST_CASE("so is that of rows with factored twiddles") {
+  for (const char* text : {"f64:c2c:65536", "f64:c2r:131072"}) check_accuracy<double>(parse_problem(text));
+  check_accuracy<float>(parse_problem("f32:c2c:131072"));
+}
+
 TEST_CASE("so is that of the lean algorithms") {
   for (const char* precision : {"f32", "f64"}) {
     for (const char* shape :

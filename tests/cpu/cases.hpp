@@ -31,7 +31,7 @@ inline void require_right(const Problem& problem, Trial& trial, int threads, int
 
 // Between them, these reach every algorithm and every step.
 constexpr std::string_view kLargeProblems[] = {
-    "f32:c2c:65536",
+    "f32:c2c:131072",
     "f64:c2c:36000:backward:inplace",
     "f64:c2c:12289",
     "f32:c2c:20011:inplace",
@@ -39,6 +39,7 @@ constexpr std::string_view kLargeProblems[] = {
     "f64:c2c:30000/3/2",
     "f32:r2c:100000:inplace",
     "f64:c2r:51200",
+    "f32:c2r:32768",
     "f64:r2c:59049",
     "f32:r2c:2048:batch=3",
     "f64:c2r:1280",

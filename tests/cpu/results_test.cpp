@@ -72,6 +72,12 @@ TEST_CASE("planar rows and fused codelets are right in every variant") {
   }
 }
 
+TEST_CASE("rows with factored twiddles, and a c2r that stores in runs, are right") {
+  for (const char* text : {"f64:c2c:69120:backward", "f32:c2c:131072:inplace", "f64:c2c:65536:split", "f64:r2c:138240",
+                           "f32:r2c:276480:inplace", "f64:c2r:138240:inplace", "f32:c2r:262144", "f32:c2r:16384"})
+    require_right_every_way(parse_problem(text), {1});
+}
+
 TEST_CASE("every small plane is right") {
   for (const char* precision : {"f32", "f64"}) {
     for (int rows = 2; rows <= 8; ++rows) {
@@ -91,11 +97,25 @@ TEST_CASE("every short real size is right in every variant") {
                                         "rodft00", "rodft01", "rodft10", "rodft11"}) {
       for (int n = 2; n <= 81; n += n < 66 ? 1 : 3) {
         require_right_every_way(parse_problem(formatted("{}:{}:{}", precision, kind, n)), {1});
-        if (kind == "r2c" || kind == "c2r")
+        if (kind == "r2c" || kind == "c2r") {
           require_right_every_way(parse_problem(formatted("{}:{}:{}:batch=3:split", precision, kind, n)), {1});
+          // Enough rows for a vector of each width, and some left over.
+          const char* place = n % 3 == 0 ? ":inplace" : "";
+          if (n <= 45)
+            require_right_every_way(parse_problem(formatted("{}:{}:{}:batch=31{}", precision, kind, n, place)), {1});
+        }
         if (n <= 18)
           require_right_every_way(parse_problem(formatted("{}:{}:{}/19/19:batch=19/1/1", precision, kind, n)), {1});
       }
+    }
+  }
+}
+
+TEST_CASE("an odd DCT-IV or DST-IV is right wherever its cases change") {
+  for (const char* precision : {"f32", "f64"}) {
+    for (int n = 257; n < 273; n += 2) {
+      for (const char* kind : {"redft11", "rodft11"})
+        require_right_every_way(parse_problem(formatted("{}:{}:{}", precision, kind, n)), {1});
     }
   }
 }

@@ -13,13 +13,26 @@ constexpr Index kBlockBytes = 2 * kVectorBytes;
 
 [[gnu::always_inline]] constexpr int point_in_lane(int lane) { return zipped_point(lane, kBlockPoints, kRealBytes); }
 
-FFTLIFT_INLINE PlanarBlock load_block(const Byte* from, Index imag = kVectorBytes) {
-  return {Reals::load(from).in_register(), Reals::load(from + imag).in_register()};
+FFTLIFT_INLINE PlanarBlock load_block(const Byte* from) {
+  return {Reals::load(from).in_register(), Reals::load(from + kVectorBytes).in_register()};
 }
 
-FFTLIFT_INLINE void store_block(const PlanarBlock& z, Byte* to, Index imag = kVectorBytes) {
+FFTLIFT_INLINE void store_block(const PlanarBlock& z, Byte* to) {
   z.re.store(to);
-  z.im.store(to + imag);
+  z.im.store(to + kVectorBytes);
+}
+
+// These ask for a leg's address twice, so that neither access needs it in a register.
+template <class Legs>
+FFTLIFT_INLINE PlanarBlock load_block(const Legs& legs, int j) {
+  const Reals re = Reals::load(legs[j]).in_register();
+  return {re, Reals::load(legs[j] + kVectorBytes).in_register()};
+}
+
+template <class Legs>
+FFTLIFT_INLINE void store_block(const PlanarBlock& z, const Legs& legs, int k) {
+  z.re.store(legs[k]);
+  z.im.store(legs[k] + kVectorBytes);
 }
 
 // In 256 bits a reversal takes shuffles of its own, which the compiler finds only if they are spelled out.
@@ -36,19 +49,19 @@ template <bool Reversed>
 
 // Between a block and interleaved points, which may lie in reverse order.
 template <bool Reversed>
-FFTLIFT_INLINE PlanarBlock load_unzipped(const Byte* from) {
-  const auto [a, b] = Reversed && kReversesApart ? reversed_points(load_block(from)) : load_block(from);
+FFTLIFT_INLINE PlanarBlock unzipped(const PlanarBlock& vectors) {
+  const auto [a, b] = Reversed && kReversesApart ? reversed_points(vectors) : vectors;
   return {Reals::shuffle(a, b, [](int i) { return 2 * place_of_lane<Reversed>(i); }),
           Reals::shuffle(a, b, [](int i) { return 2 * place_of_lane<Reversed>(i) + 1; })};
 }
 
 // Each order of the lanes is its own inverse.
 template <bool Reversed>
-FFTLIFT_INLINE void store_zipped(const PlanarBlock& z, Byte* to) {
+FFTLIFT_INLINE PlanarBlock zipped(const PlanarBlock& z) {
   constexpr auto source = [](int i) { return place_of_lane<Reversed>(i / 2) + i % 2 * kBlockPoints; };
   const PlanarBlock vectors{Reals::shuffle(z.re, z.im, source),
                             Reals::shuffle(z.re, z.im, [](int i) { return decltype(source)()(kBlockPoints + i); })};
-  store_block(Reversed && kReversesApart ? reversed_points(vectors) : vectors, to);
+  return Reversed && kReversesApart ? reversed_points(vectors) : vectors;
 }
 
 // Stores each lane's `Points` values as a leaf, at leaf(lane). Transposing them as reals, and not as complex numbers,

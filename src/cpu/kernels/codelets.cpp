@@ -25,8 +25,8 @@ constexpr int vectors_in(int points) { return (points + kLanes - 1) / kLanes; }
 template <int R, bool Gathered = false>
 FFTLIFT_KERNEL void one_pass(const Pass& pass, const Byte* in, Byte* out, Index count) {
   do {
-    const Inputs inputs{in, pass.second_leg, opaque(pass.in.leg)};
-    const Outputs outputs{out, opaque(pass.out.leg)};
+    const Inputs<R> inputs{in, pass.second_leg, pass.in.leg};
+    const Outputs<R> outputs{out, pass.out.leg};
     const Index in_lane = Gathered ? opaque(pass.in.lane) : 0;
     const Index out_lane = Gathered ? opaque(pass.out.lane) : 0;
     butterfly<R>(
@@ -79,12 +79,11 @@ FFTLIFT_INLINE void two_passes(const Byte* twiddles, const Load& load, const Sto
 template <int A, int B, bool Strided>
 FFTLIFT_KERNEL void interleaved(const Pass& pass, const Byte* in, Byte* out, Index count) {
   for (; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
-    if (!Strided && pass.in_ahead != 0) prefetch_run(in + pass.in_ahead, kComplexBytes * A * B);
-    if (!Strided && pass.out_ahead != 0) prefetch_run(out + pass.out_ahead, kComplexBytes * A * B);
+    if (!Strided) prefetch_rows<kComplexBytes * A * B>(pass, in, out);
     const Index in_lane = Strided ? opaque(pass.in.lane) : kComplexBytes;
     const Index out_lane = Strided ? opaque(pass.out.lane) : kComplexBytes;
-    const Inputs inputs{in, pass.second_leg, opaque(pass.in.leg)};
-    const Legs<Byte*> outputs{out, pass.second_out_leg, opaque(pass.out.leg)};
+    const Inputs<A> inputs{in, pass.second_leg, pass.in.leg};
+    const Legs<B, Byte*> outputs{out, pass.second_out_leg, pass.out.leg};
     two_passes<A, B>(
         pass.twiddles,
         [&](int j, int i) {
@@ -103,8 +102,7 @@ template <int A, int B, class Z = Complexes>
 FFTLIFT_KERNEL void r2c(const Pass& pass, const Byte* in, Byte* out, Index count) {
   constexpr int vectors = A * B / kLanes;
   for (; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
-    if (pass.in_ahead != 0) prefetch_run(in + pass.in_ahead, kComplexBytes * A * B);
-    if (pass.out_ahead != 0) prefetch_run(out + pass.out_ahead, kComplexBytes * A * B);
+    prefetch_rows<kComplexBytes * A * B>(pass, in, out);
     Z bins[vectors];
     two_passes<A, B>(
         pass.twiddles, [&](int j, int i) { return Z::load(in + (j * B + i) * kComplexBytes); },
@@ -124,8 +122,7 @@ template <int A, int B, class Z = Complexes>
 FFTLIFT_KERNEL void c2r(const Pass& pass, const Byte* in, Byte* out, Index count) {
   constexpr int vectors = A * B / kLanes;
   for (; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
-    if (pass.in_ahead != 0) prefetch_run(in + pass.in_ahead, kComplexBytes * A * B);
-    if (pass.out_ahead != 0) prefetch_run(out + pass.out_ahead, kComplexBytes * A * B);
+    prefetch_rows<kComplexBytes * A * B>(pass, in, out);
     Z bins[vectors];
     Z upper{};
     FFTLIFT_UNROLL
@@ -169,8 +166,8 @@ FFTLIFT_KERNEL void plane(const Pass& pass, const Byte* in, Byte* out, Index cou
   for (; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
     const Index in_lane = kLanes == 1 ? opaque(pass.in.lane) : kComplexBytes;
     const Index out_lane = kLanes == 1 ? opaque(pass.out.lane) : kComplexBytes;
-    const Inputs inputs{in, pass.second_leg, opaque(pass.in.leg)};
-    const Outputs outputs{out, opaque(pass.out.leg)};
+    const Inputs<A> inputs{in, pass.second_leg, pass.in.leg};
+    const Outputs<A> outputs{out, pass.out.leg};
     Complexes middle[vectors_in(A)][B];
     transposing_pass<A, B>([&](int j, int i) { return Complexes::load(inputs[j] + i * in_lane); },
                            [&](int u, int i, Complexes z) { middle[u][i] = z; });
@@ -217,8 +214,8 @@ constexpr Codelets codelets_of() {
     if constexpr (constexpr int a = first_radix(N); a != 0) {
       kernels.first_radix = a;
       kernels.adjacent = interleaved<a, N / a, false>;
-      // Narrower vectors gather as quickly, in the sizes whose doubles fit them.
-      if constexpr (kGathersPoints && (kVectorBytes < 64 || N > 2 * kMostVectors))
+      // Outside these sizes, one lane or separate passes gather as quickly. So do narrower vectors than AVX-512's.
+      if constexpr (kVectorBytes == 32 && N > 20 && N <= 2 * kMostVectors)
         kernels.strided = interleaved<a, N / a, true>;
       if constexpr (N % 16 == 0) kernels.split = split<a, N / a>;
       if constexpr (N % 16 == 0 && a % kLanes == 0 && N / a % kLanes == 0 && N / kLanes <= 32 && N % 7 != 0) {

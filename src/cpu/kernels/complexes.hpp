@@ -2,7 +2,7 @@
 // A lane of either goes through the same roundings. To "turn" is to multiply by -i.
 #pragma once
 
-#include "cpu/kernels/reals.hpp"
+#include "cpu/kernels/transpose.hpp"
 
 namespace fftlift::cpu::FFTLIFT_BUILD {
 
@@ -87,7 +87,9 @@ struct Complexes {
   }
   Pair<Real> first() const { return {parts.raw[0], parts.raw[1]}; }
   void store(Byte* to) const { parts.store(to); }
-  void scatter(Byte* to, Index stride) const { scatter(Tag(), parts.vector(), to, stride); }
+  void scatter(Byte* to, Index stride) const {
+    parts.store_pieces<2>([&](int i) { return to + i * stride; });
+  }
 
   Complexes operator+(Complexes other) const { return {parts + other.parts}; }
   Complexes operator-(Complexes other) const { return {parts - other.parts}; }
@@ -138,7 +140,13 @@ struct Complexes {
   // A shuffle that the compiler can see through, so that constants stay constants.
   static Reals in_turns(Real even, Real odd) { return Reals::zip(Reals::broadcast(even), Reals::broadcast(odd)).re; }
   static Reals flip(Reals x, Reals signs) { return Reals::of(hn::Xor(x.vector(), signs.vector())); }
+  template <class D = Tag>
   Reals swapped() const {
+    // As words: the compiler would move whole doubles with a shuffle that has only one port.
+    if constexpr (HWY_ARCH_X86 && sizeof(hn::TFromD<D>) == sizeof(double)) {
+      const hn::Repartition<std::uint32_t, D> words;
+      return Reals::of(hn::BitCast(Tag(), hn::Shuffle1032(hn::BitCast(words, parts.vector()))));
+    }
     return Reals::shuffle(parts, parts, [](int i) { return i ^ 1; });
   }
   Complexes times(Reals real, Reals signed_imag) const { return {(swapped() * signed_imag).plus_product(parts, real)}; }
@@ -151,16 +159,6 @@ struct Complexes {
       return hn::BitCast(d, hn::Set(hn::Repartition<double, D>(), both));
     } else {
       return hn::LoadDup128(d, reinterpret_cast<const Real*>(from));
-    }
-  }
-
-  template <class D>
-  static void scatter(D d, hn::Vec<D> value, Byte* to, Index stride) {
-    if constexpr (constexpr Index half = hn::MaxLanes(D()) / 4; half == 0) {
-      hn::StoreU(value, d, reinterpret_cast<Real*>(to));
-    } else {
-      scatter(hn::Half<D>(), hn::LowerHalf(hn::Half<D>(), value), to, stride);
-      scatter(hn::Half<D>(), hn::UpperHalf(hn::Half<D>(), value), to + half * stride, stride);
     }
   }
 };

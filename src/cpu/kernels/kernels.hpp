@@ -43,11 +43,14 @@ struct Pass {
   const Byte* twiddles = nullptr;            // for the input legs from 1 on
   const Byte* roots = nullptr;               // for the looping butterfly
   const std::uint32_t* positions = nullptr;  // where a row's first pass puts each butterfly's outputs
-  Index in_ahead = 0, out_ahead = 0;         // if not 0, each leg's memory this far on is prefetched
+  Index in_ahead = 0, out_ahead = 0;         // if not 0, each leg's memory this far on is prefetched: see prefetch.hpp
   // Planar rows only.
   Index moved_from = 0, moved_by = 0;  // the positions from the first on lie further by the second
-  Index leaf = 0;    // the points in one, for a pass on a real row's bins; `extent` then counts leaves
-  Index folded = 0;  // from the work of a real row to its folded row, or to the spectrum of that
+  Index leaf = 0;                // the points in one, for a pass on a real row's bins; `extent` then counts leaves
+  Index folded = 0;              // from the work of a real row to its folded row, or to the spectrum of that
+  const Byte* coarse = nullptr;  // if set, the twiddles are factored: see kTwiddleRun
+  Index skipped = 0;             // bytes at the head of each leg that the pass leaves out
+  Index leaves_ahead = 0;        // if not 0, the leaves of the butterflies this far on are prefetched
 };
 using PassKernel = void (*)(const Pass& pass, const Byte* in, Byte* out, Index count);
 
@@ -70,6 +73,10 @@ struct RadixKernels {
   RowKernel split_twiddled = nullptr;
 };
 using RadixTable = std::array<RadixKernels, kLargestUnrolledRadix + 1>;  // entry 0 is the looping butterfly's
+
+// Factored twiddles have one coarse root for each leg of each run of this many points, and one table of fine roots that
+// serves all runs. That table holds each root less one, so that their product rounds hardly worse than a stored one.
+constexpr Index kTwiddleRun = 16;
 
 // The passes of a planar row (blocks.hpp): from the caller's array to blocks, in place, and back.
 struct PlanarKernels {
@@ -130,6 +137,8 @@ struct RealCodelets {
 struct RealButterflies {
   RealCodelets unpacked;  // the same operations in every table
   RealCodelets packed;    // quicker for one line, since they take two points as one complex number
+  // Rows with no gaps, one in each complex lane if they are even, or in each real lane. `count` counts vectors.
+  PassKernel forward_rows = nullptr, backward_rows = nullptr;
   PassKernel merge = nullptr, divide = nullptr;  // see lines/real/real_decimation.cpp; `count` is the smaller size
 };
 using RealButterflyTable = std::array<RealButterflies, 2 * kLargestUnrolledRadix + 1>;

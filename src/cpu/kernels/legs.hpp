@@ -1,36 +1,70 @@
 // The addresses of a butterfly's legs.
 #pragma once
 
-#include "cpu/kernels/complexes.hpp"
+#include "cpu/kernels/prefetch.hpp"
 
 namespace fftlift::cpu::FFTLIFT_BUILD {
 
-// Stops the compiler from keeping every multiple of a stride, or every leg's address, on the stack.
-template <class Value>
-FFTLIFT_INLINE Value opaque(Value value) {
-  asm volatile("" : "+r"(value));
-  return value;
-}
+// R legs at equal distances; R is 0 if it is known only at run time. An x86 address is a base and a scaled index, so
+// two multiples of the distance reach four legs from each base. Left to itself, the compiler would spend one or two
+// instructions on each leg, and those take turns from the arithmetic.
+template <int R, class Pointer>
+class EvenLegs {
+ public:
+  // `leg` is read at the first access, so that nothing holds a register until then.
+  FFTLIFT_INLINE EvenLegs(Pointer first, const Index& leg) : leg_(leg), bases_{first} {}
+  EvenLegs(Pointer first, Index&& leg) = delete;
+
+  FFTLIFT_INLINE Pointer first() const { return bases_[0]; }
+
+  FFTLIFT_INLINE Pointer operator[](int k) const {
+    if (R == 0) return bases_[0] + k * leg_;
+    if (!started_) {
+      started_ = true;
+      one_ = opaque(leg_);
+      three_ = 3 * one_;
+      FFTLIFT_UNROLL
+      for (int i = 1; i < kBases; ++i) bases_[i] = bases_[i - 1] + 4 * forget(one_);
+    }
+    const Pointer base = forget(bases_[k / 4]);
+    return k % 4 == 0 ? base : base + (k % 4 == 3 ? three_ : (k % 4 == 1 ? one_ : 2 * forget(one_)));
+  }
+
+ private:
+  static constexpr int kBases = R == 0 ? 1 : (R + 3) / 4;
+
+  // What was worked out from the value cannot be used again.
+  template <class Value>
+  FFTLIFT_INLINE static Value forget(Value& value) {
+    Value held = value;
+    asm("" : "+r"(held));
+    return value = held;
+  }
+
+  const Index& leg_;
+  mutable bool started_ = false;
+  mutable Index one_ = 0, three_ = 0;
+  mutable Pointer bases_[kBases];
+};
 
 // Legs in either order: 0, 1, 2, ... or 0, R - 1, R - 2, ...
-template <class Pointer>
-struct Legs {
-  Pointer first;
-  Index second;
-  Index leg;
+template <int R, class Pointer>
+class Legs {
+ public:
+  FFTLIFT_INLINE Legs(Pointer first, Index second, const Index& leg)
+      : first_(first), others_(opaque(first + second), leg) {}
 
-  Pointer operator[](Index j) const { return j == 0 ? first : first + second + (j - 1) * leg; }
+  FFTLIFT_INLINE Pointer operator[](int j) const { return j == 0 ? first_ : others_[j - 1]; }
+
+ private:
+  Pointer first_;
+  EvenLegs<R == 0 ? 0 : R - 1, Pointer> others_;
 };
-using Inputs = Legs<const Byte*>;
 
-template <class Pointer>
-struct EvenLegs {
-  Pointer first;
-  Index leg;
-
-  Pointer operator[](Index k) const { return first + k * leg; }
-};
-using Outputs = EvenLegs<Byte*>;
+template <int R>
+using Inputs = Legs<R, const Byte*>;
+template <int R>
+using Outputs = EvenLegs<R, Byte*>;
 
 // Covers `length` elements of this size with calls of body(i), each for a vector from element i on. They may overlap.
 // A long sweep spends one more call to have most of them on whole vectors of the array.
@@ -48,21 +82,5 @@ FFTLIFT_INLINE void cover_aligned(const Byte* array, Index length, const Body& b
 
 // Eight lanes take longer to gather than two vectors of four.
 constexpr bool kGathersPoints = kLanes <= 4;
-
-// Into the second cache, where it cannot displace what is being worked on.
-FFTLIFT_INLINE void prefetch(const Byte* address) { __builtin_prefetch(address, 0, 2); }
-
-FFTLIFT_INLINE void prefetch_run(const Byte* begin, Index bytes) {
-  FFTLIFT_UNROLL
-  for (Index at = 0; at < bytes; at += kCacheLine) prefetch(begin + at);
-}
-
-// As much as `Vectors` vectors from `upcoming`, if that is set, which it then moves past them.
-template <int Vectors>
-FFTLIFT_INLINE void prefetch_next(const Byte*& upcoming) {
-  if (Vectors == 0 || !upcoming) return;
-  prefetch_run(upcoming, Vectors * kComplexesBytes);
-  upcoming += Vectors * kComplexesBytes;
-}
 
 }  // namespace fftlift::cpu::FFTLIFT_BUILD

@@ -5,8 +5,6 @@
 
 namespace fftlift::cpu::FFTLIFT_BUILD {
 
-FFTLIFT_INLINE Index magnitude(Index stride) { return stride < 0 ? -stride : stride; }
-
 // Makes the columns the direction in which the output is denser.
 FFTLIFT_INLINE Block oriented(const Block& b) {
   const bool turn = b.columns == 1 || (b.rows > 1 && magnitude(b.out_row) < magnitude(b.out_column));

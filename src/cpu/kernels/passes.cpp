@@ -1,6 +1,6 @@
 // Sweeps of butterflies over memory. R is the radix, or 0 for the butterfly that loops.
 #include "cpu/kernels/butterfly.hpp"
-#include "cpu/kernels/legs.hpp"
+#include "cpu/kernels/squares.hpp"
 
 namespace fftlift::cpu::FFTLIFT_BUILD {
 namespace {
@@ -22,60 +22,65 @@ FFTLIFT_INLINE void any_butterfly(const Pass& pass, const Load& load, const Stor
   }
 }
 
-// Calls body(inputs, outputs) for each vector of a sweep.
+// Calls body(inputs, outputs) for each vector of a sweep. Vectors lie this far apart on the two sides.
 template <int R, class Body>
-FFTLIFT_INLINE void sweep(const Pass& pass, const Byte* in, Byte* out, Index length, const Body& body) {
-  const Index vectors = (length + kLanes - 1) / kLanes;
-  const auto last_at = [&](const PassSide& side) {
-    return (kLanes == 1 || side.padded ? (vectors - 1) * kLanes : length - kLanes) * side.lane;
-  };
-  Inputs last{in + last_at(pass.in), pass.second_leg, pass.in.leg};
-  Byte* const last_out = out + last_at(pass.out);
-  // In place, the lanes that the last vector shares with its neighbour are overwritten before its turn.
+FFTLIFT_INLINE void sweep(const Pass& pass, const Byte* in, Byte* out, std::size_t length, Index in_step,
+                          Index out_step, const Body& body) {
+  auto vectors = static_cast<Index>(length / kLanes);
+  // The lanes that the last vector shares with its neighbour.
+  auto shared = static_cast<Index>(-length % kLanes);
+  const Byte* last = nullptr;
+  Index second_leg = pass.second_leg;
+  Index leg = pass.in.leg;
+  // In place, they are overwritten before its turn.
   alignas(Complexes) Byte saved[kMostLegs<R>][kComplexesBytes];
-  if (vectors * kLanes != length && in == out && !pass.in.padded) {
-    for (int j = 0; j < legs_of<R>(pass); ++j) Complexes::load(last[j]).store(saved[j]);
-    last = {saved[0], kComplexesBytes, kComplexesBytes};
-  }
-  Inputs inputs{in, pass.second_leg, pass.in.leg};
-  for (Index left = vectors; left > 0; --left) {
-    if (kLanes > 1 && left == 1) {
-      inputs = last;
-      out = last_out;
+  if (shared != 0) {
+    last = in + vectors * in_step - (pass.in.padded ? 0 : shared * pass.in.lane);
+    if (in == out && !pass.in.padded) {
+      Complexes::load(last).store(saved[0]);
+      for (int j = 1; j < legs_of<R>(pass); ++j) Complexes::load(last + second_leg + (j - 1) * leg).store(saved[j]);
+      last = saved[0];
     }
-    body(Inputs{opaque(inputs.first), inputs.second, opaque(inputs.leg)}, Outputs{opaque(out), opaque(pass.out.leg)});
-    inputs.first += kLanes * pass.in.lane;
-    out += kLanes * pass.out.lane;
   }
-}
-
-template <int R>
-FFTLIFT_INLINE void prefetch_legs(const Pass& pass, Inputs inputs, Outputs outputs) {
-  if (pass.in_ahead != 0) {
-    FFTLIFT_UNROLL
-    for (int j = 0; j < R; ++j) prefetch(inputs[j] + pass.in_ahead);
-  }
-  if (pass.out_ahead != 0) {
-    FFTLIFT_UNROLL
-    for (int k = 0; k < R; ++k) prefetch(outputs[k] + pass.out_ahead);
+  for (;;) {
+    do {
+      body(Inputs<R>{opaque(in), second_leg, leg}, Outputs<R>{opaque(out), pass.out.leg});
+      in += in_step;
+      out += out_step;
+    } while (--vectors > 0);
+    if (shared == 0) return;
+    if (last == saved[0]) second_leg = leg = kComplexesBytes;
+    in = last;
+    out -= pass.out.padded ? 0 : shared * pass.out.lane;
+    shared = 0;
   }
 }
 
 template <int R, bool Twiddled>
 FFTLIFT_KERNEL void columns(const Pass& pass, const Byte* in, Byte* out, Index count) {
   const Byte* twiddles = pass.twiddles;
-  for (Index left = pass.extent; left > 0; --left, in += pass.in.repeat, out += pass.out.repeat) {
-    sweep<R>(pass, in, out, count, [&](Inputs inputs, Outputs outputs) {
-      if (kLanes > 1)
-        prefetch_legs<R>(pass, {inputs.first, inputs.second, opaque(inputs.leg)}, {outputs.first, opaque(outputs.leg)});
-      const auto load = [&](int j) {
-        const Complexes z = Complexes::load(inputs[j]);
-        return Twiddled && j > 0 ? z.times_shared(twiddles + (j - 1) * kSharedTwiddleBytes) : z;
-      };
-      any_butterfly<R>(pass, load, [&](int k, Complexes z) { z.store(outputs[k]); });
-    });
+  const bool prefetches = kLanes > 1 && R > 0 && (pass.in_ahead | pass.out_ahead) != 0;
+  Index left = pass.extent;
+  do {
+    sweep<R>(pass, in, out, count, kLanes > 1 ? kComplexesBytes : pass.in.lane,
+             kLanes > 1 ? kComplexesBytes : pass.out.lane, [&](const Inputs<R>& inputs, const Outputs<R>& outputs) {
+               if (prefetches) [[unlikely]] {
+                 if (pass.in_ahead != 0)
+                   prefetch_legs<Use::load, R, kCacheLine>(inputs[0] + pass.in_ahead, magnitude(pass.in.leg));
+                 if (pass.out_ahead != 0)
+                   prefetch_legs<Use::store, R, kCacheLine>(outputs.first() + pass.out_ahead, pass.out.leg);
+               }
+               const Byte* const shared = Twiddled ? opaque(twiddles) : nullptr;
+               const auto load = [&](int j) {
+                 const Complexes z = Complexes::load(inputs[j]);
+                 return Twiddled && j > 0 ? z.times_shared(shared + (j - 1) * kSharedTwiddleBytes) : z;
+               };
+               any_butterfly<R>(pass, load, [&](int k, Complexes z) { z.store(outputs[k]); });
+             });
     if (Twiddled) twiddles += (legs_of<R>(pass) - 1) * kSharedTwiddleBytes;
-  }
+    in += pass.in.repeat;
+    out += pass.out.repeat;
+  } while (--left > 0);
 }
 
 // How the points of a row lie in the caller's array.
@@ -104,19 +109,23 @@ FFTLIFT_KERNEL void twiddled(const Pass& pass, const Byte* in, Byte* out, Index 
   constexpr Index twiddle_bytes = (Compact ? 1 : 2) * kComplexesBytes;
   for (; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
     const Byte* twiddles = pass.twiddles;
-    sweep<R>(pass, in, out, pass.extent, [&](Inputs inputs, Outputs outputs) {
-      prefetch_next<R>(upcoming);
-      const Index lane = pass.out.lane;
-      const Index imag = pass.out.imag;
-      const auto load = [&](int j) {
-        const Complexes z = Complexes::load(inputs[j]);
-        if (j == 0) return z;
-        const Byte* w = twiddles + (j - 1) * twiddle_bytes;
-        return Compact ? z.times_stored(w) : z.times_spread(w);
-      };
-      any_butterfly<R>(pass, load, [&](int k, Complexes z) { store_points<Layout>(z, outputs[k], lane, imag); });
-      twiddles += (legs_of<R>(pass) - 1) * twiddle_bytes;
-    });
+    const Index out_step = Layout == Points::adjacent ? kComplexesBytes : kLanes * pass.out.lane;
+    sweep<R>(
+        pass, in, out, pass.extent, kComplexesBytes, out_step, [&](const Inputs<R>& inputs, const Outputs<R>& outputs) {
+          prefetch_next<R>(upcoming);
+          if (Layout == Points::adjacent && pass.out_ahead != 0) [[unlikely]]
+            prefetch_legs<Use::store, R, kComplexesBytes>(outputs.first() + pass.out_ahead, pass.out.leg);
+          const Index lane = pass.out.lane;
+          const Index imag = pass.out.imag;
+          const auto load = [&](int j) {
+            const Complexes z = Complexes::load(inputs[j]);
+            if (j == 0) return z;
+            const Byte* w = twiddles + (j - 1) * twiddle_bytes;
+            return Compact ? z.times_stored(w) : z.times_spread(w);
+          };
+          any_butterfly<R>(pass, load, [&](int k, Complexes z) { store_points<Layout>(z, outputs[k], lane, imag); });
+          twiddles += (legs_of<R>(pass) - 1) * twiddle_bytes;
+        });
   }
 }
 
@@ -149,7 +158,7 @@ FFTLIFT_KERNEL void first(const Pass& pass, const Byte* in, Byte* out, Index cou
   for (; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
     cover_aligned<kComplexBytes>(Layout == Points::adjacent ? in : nullptr, length, [&](Index at) {
       prefetch_next<R>(upcoming);
-      const Inputs inputs{opaque(in + at * lane), pass.second_leg, opaque(pass.in.leg)};
+      const Inputs<R> inputs{opaque(in + at * lane), pass.second_leg, pass.in.leg};
       Complexes values[kMostLegs<R>];
       any_butterfly<R>(
           pass, [&](int j) { return load_points<Layout>(inputs[j], lane, pass.in.imag); },
@@ -162,32 +171,19 @@ FFTLIFT_KERNEL void first(const Pass& pass, const Byte* in, Byte* out, Index cou
   }
 }
 
-template <int R>
+template <int R, class Z = Complexes>
 FFTLIFT_KERNEL void short_rows(const Pass& pass, const Byte* in, Byte* out, Index count) {
-  const Index in_lane = pass.in.lane;
-  const Index out_lane = pass.out.lane;
   const bool backward = pass.in.leg < 0;
-  for (; count > 0; --count, in += kLanes * in_lane, out += kLanes * out_lane) {
-    Complexes values[R];
-    FFTLIFT_UNROLL
-    for (int next = 0; next < R; next += kLanes) {
-      const int at = next + kLanes > R ? R - kLanes : next;
-      Complexes square[kLanes];
-      FFTLIFT_UNROLL
-      for (int i = 0; i < kLanes; ++i) square[i] = Complexes::load(in + i * in_lane + at * kComplexBytes);
-      Complexes::transpose(square);
-      FFTLIFT_UNROLL
-      for (int i = next - at; i < kLanes; ++i) values[at + i] = square[i];
-    }
+  for (; count > 0; --count, in += pass.in.repeat, out += pass.out.repeat) {
+    prefetch_rows<R * kComplexesBytes>(pass, in, out);
+    Z values[R];
+    load_rows<2, R>(opaque(in), pass.in.lane, [&](int j, Reals x) { values[j] = {x}; });
     if (backward) {
       FFTLIFT_UNROLL
       for (int j = 1; j < (R + 1) / 2; ++j) std::swap(values[j], values[R - j]);
     }
-    butterfly<R>([&](int j) { return values[j]; }, [&](int k, Complexes z) { values[k] = z; });
-    Byte* rows[kLanes];
-    FFTLIFT_UNROLL
-    for (int i = 0; i < kLanes; ++i) rows[i] = out + i * out_lane;
-    store_transposed<R>(values, R, rows, R - kLanes);
+    butterfly<R>([&](int j) { return values[j]; }, [&](int k, Z z) { values[k] = z; });
+    store_rows<2, R>(opaque(out), pass.out.lane, [&](int k) { return values[k].parts; });
   }
 }
 

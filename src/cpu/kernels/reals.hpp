@@ -27,15 +27,28 @@ using Real = FFTLIFT_REAL;
 constexpr Index kRealBytes = sizeof(Real);
 constexpr Index kComplexBytes = 2 * kRealBytes;
 
+#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
+constexpr bool kFusesProducts = true;
+#else
+constexpr bool kFusesProducts = false;
+#endif
+
 // Fused wherever vectors are, so that a line gives the same bits in a lane and on its own.
 template <class T>
 FFTLIFT_INLINE T multiply_add(T a, T b, T c) {
-#if defined(__FMA__) || defined(__ARM_FEATURE_FMA)
-  if constexpr (std::is_same_v<T, float>) return __builtin_fmaf(a, b, c);
-  if constexpr (std::is_same_v<T, double>) return __builtin_fma(a, b, c);
-#endif
+  if constexpr (kFusesProducts && std::is_same_v<T, float>) return __builtin_fmaf(a, b, c);
+  if constexpr (kFusesProducts && std::is_same_v<T, double>) return __builtin_fma(a, b, c);
   return a * b + c;
 }
+
+// Stops the compiler from keeping every multiple of a stride, or every leg's address, on the stack.
+template <class Value>
+FFTLIFT_INLINE Value opaque(Value value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
+FFTLIFT_INLINE Index magnitude(Index stride) { return stride < 0 ? -stride : stride; }
 
 struct OneReal {
   static constexpr Index kLanes = 1;
@@ -102,6 +115,11 @@ struct Reals {
     return of(load_pieces<Piece>(Tag(), address, 0));
   }
 
+  template <int Piece, class Address>
+  FFTLIFT_INLINE void store_pieces(const Address& address) const {
+    store_pieces<Piece>(Tag(), vector(), address, 0);
+  }
+
   Reals operator+(Reals other) const { return of(hn::Add(vector(), other.vector())); }
   Reals operator-(Reals other) const { return of(hn::Sub(vector(), other.vector())); }
   Reals operator*(Reals other) const { return of(hn::Mul(vector(), other.vector())); }
@@ -118,21 +136,21 @@ struct Reals {
   // Lane i of the result is lane source(i) of a followed by b. Highway 1.0 has no shuffle of two whole vectors.
   template <class Source>
   static Reals shuffle(Reals a, Reals b, Source /*source*/) {
-    constexpr int held = sizeof(a.raw) / sizeof(Real);  // more than kLanes in part of a register
-    constexpr auto index = [](int i) {
-      if (i >= kLanes) return i;
-      const auto source = static_cast<int>(Source()(i));
-      return source < kLanes ? source : source - static_cast<int>(kLanes) + held;
-    };
-    [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
-#if __has_builtin(__builtin_shufflevector)
-      a.raw = __builtin_shufflevector(a.raw, b.raw, index(kLane)...);
-#else  // GCC 11
-      a.raw = __builtin_shuffle(a.raw, b.raw, decltype(a.raw < b.raw){index(kLane)...});
-#endif
+    // In 256 bits, Intel's cores have two ports for most shuffles of integers, and one for the same shuffles of reals.
+    // Only reals have the one that takes two floats from each vector.
+    constexpr bool in_halves = [] {
+      for (int i = 0; i < kLanes; ++i) {
+        if ((2 * (Source()(i) % kLanes) < kLanes) != (2 * i < kLanes)) return false;
+      }
+      return true;
+    }();
+    constexpr bool in_twos = sizeof(Real) == sizeof(float) && Source()(1) < kLanes && Source()(2) >= kLanes;
+    if constexpr (sizeof(raw) == 32 && in_halves && !in_twos) {
+      using Integers = decltype(a.raw < b.raw);
+      return {decltype(raw)(shuffled<Source>(Integers(a.raw), Integers(b.raw)))};
+    } else {
+      return {shuffled<Source>(a.raw, b.raw)};
     }
-    (std::make_integer_sequence<int, held>());
-    return a;
   }
 
   Reals reversed() const { return of(hn::Reverse(Tag(), vector())); }
@@ -148,6 +166,25 @@ struct Reals {
   }
 
  private:
+  template <class Source, class Raw>
+  FFTLIFT_INLINE static Raw shuffled(Raw a, Raw b) {
+    constexpr int held = sizeof(Raw) / sizeof(Real);  // more than kLanes in part of a register
+    constexpr auto index = [](int i) {
+      if (i >= kLanes) return i;
+      const auto source = static_cast<int>(Source()(i));
+      return source < kLanes ? source : source - static_cast<int>(kLanes) + held;
+    };
+    [&]<int... kLane>(std::integer_sequence<int, kLane...>) {
+#if __has_builtin(__builtin_shufflevector)
+      a = __builtin_shufflevector(a, b, index(kLane)...);
+#else  // GCC 11
+      a = __builtin_shuffle(a, b, decltype(a < b){index(kLane)...});
+#endif
+    }
+    (std::make_integer_sequence<int, held>());
+    return a;
+  }
+
   template <int Piece, class D, class Address>
   FFTLIFT_INLINE static hn::Vec<D> load_pieces(D d, const Address& address, int first) {
     if constexpr (constexpr int half = hn::MaxLanes(D()) / Piece / 2; half == 0) {
@@ -155,6 +192,16 @@ struct Reals {
     } else {
       const auto lower = load_pieces<Piece>(hn::Half<D>(), address, first);
       return hn::Combine(d, load_pieces<Piece>(hn::Half<D>(), address, first + half), lower);
+    }
+  }
+
+  template <int Piece, class D, class Address>
+  FFTLIFT_INLINE static void store_pieces(D d, hn::Vec<D> value, const Address& address, int first) {
+    if constexpr (constexpr int half = hn::MaxLanes(D()) / Piece / 2; half == 0) {
+      hn::StoreU(value, d, reinterpret_cast<Real*>(address(first)));
+    } else {
+      store_pieces<Piece>(hn::Half<D>(), hn::LowerHalf(hn::Half<D>(), value), address, first);
+      store_pieces<Piece>(hn::Half<D>(), hn::UpperHalf(hn::Half<D>(), value), address, first + half);
     }
   }
 };
@@ -165,50 +212,11 @@ FFTLIFT_INLINE void copy_piece(const Byte* from, Byte* to) {
   hn::StoreU(hn::LoadU(piece, reinterpret_cast<const Real*>(from)), piece, reinterpret_cast<Real*>(to));
 }
 
-// Transposes the squares of `Count` by `Count` elements, each `Width` lanes wide, that lie side by side in the vectors
-// rows[0], rows[Step] and so on. Each round parts the even elements of two rows from the odd ones.
-template <int Width, int Count, int Step>
-FFTLIFT_INLINE void transpose_squares(Reals* rows) {
-  constexpr auto even = [](int i) {
-    const int element = i / Width % Count;
-    return i + Width * (2 * element % Count - element) + 2 * element / Count * Reals::kLanes;
-  };
-  FFTLIFT_UNROLL
-  for (int round = 1; round < Count; round *= 2) {
-    Reals parted[Count];
-    FFTLIFT_UNROLL
-    for (int row = 0; row < Count / 2; ++row) {
-      const Reals a = rows[2 * row * Step];
-      const Reals b = rows[(2 * row + 1) * Step];
-      parted[row] = Reals::shuffle(a, b, even);
-      parted[row + Count / 2] = Reals::shuffle(a, b, [](int i) { return decltype(even)()(i) + Width; });
-    }
-    FFTLIFT_UNROLL
-    for (int row = 0; row < Count; ++row) rows[row * Step] = parted[row];
-  }
-}
-
-// Transposes the square matrix whose rows are these vectors and whose elements are `Width` lanes wide. It works within
-// 128-bit blocks and then on whole ones, since for those every shuffle is one instruction that needs no index vector.
-template <int Width>
-FFTLIFT_INLINE void transpose(Reals* rows) {
-  constexpr int block = kRealBytes * Reals::kLanes < 16 ? Reals::kLanes : 16 / kRealBytes;
-  constexpr int inner = block / Width;
-  constexpr int outer = Reals::kLanes / block;
-  FFTLIFT_UNROLL
-  for (int i = 0; i < outer; ++i) transpose_squares<Width, inner, 1>(rows + i * inner);
-  FFTLIFT_UNROLL
-  for (int i = 0; i < inner; ++i) transpose_squares<block, outer, inner>(rows + i);
-}
-
 #else
 #define FFTLIFT_VECTORS 0
 
 constexpr int kRegisters = 8;
 using Reals = OneReal;
-
-template <int Width>
-void transpose(Reals* /*rows*/) {}
 
 template <int Piece>
 void copy_piece(const Byte* from, Byte* to) {

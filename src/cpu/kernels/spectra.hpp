@@ -78,7 +78,7 @@ FFTLIFT_INLINE void untangle_full_vectors(const LineBatch& b, const Byte* in, By
   for (; count > 0; --count, in += b.in_stride, out += b.out_stride) {
     Z upper = Z::load(in);
     const auto untangle = [&](Index k, bool first) {
-      if (b.ahead != 0) prefetch_run(out + b.ahead + at(2 * k), 2 * kComplexesBytes);
+      if (b.ahead != 0) prefetch_run<Use::store>(out + b.ahead + at(2 * k), 2 * kComplexesBytes);
       const Z lower = Z::load(in + at(b.n - k - kLanes));
       untangle_vector(Z::load(in + at(k)), mirror_of(upper, lower), k, first, b.n, out,
                       [&](Z z) { return z.times_stored(b.table + at(k)); });
@@ -125,7 +125,8 @@ FFTLIFT_KERNEL void exchange_rows(const LineBatch& batch, const Byte* in, Byte* 
         b.begin == 0 ? 1 : b.begin, b.end,
         [&]<class Z>(Z lanes, Index k) {
           if (b.ahead != 0)
-            prefetch_run((Tangle ? in : out) + b.ahead + 2 * (k - 1) * kComplexBytes, 2 * kComplexesBytes);
+            prefetch_run<Tangle ? Use::load : Use::store>((Tangle ? in : out) + b.ahead + 2 * (k - 1) * kComplexBytes,
+                                                          2 * kComplexesBytes);
           return exchange<Tangle>(Z::load(in + k * kComplexBytes), Z::load(in + high_at(lanes, k)).reversed(),
                                   [&](Z z) { return z.times_stored(b.table + k * kComplexBytes); });
         },

@@ -11,7 +11,7 @@ namespace fftlift::cpu {
 namespace {
 
 constexpr auto kUnrolledOperations = [] {
-  std::array<double, kLargestUnrolledRadix + 1> operations{};
+  std::array<double, std::tuple_size_v<RealButterflyTable>> operations{};
   for (int radix = 2; radix < std::ssize(operations); ++radix) operations[radix] = unrolled_operations(radix);
   return operations;
 }();

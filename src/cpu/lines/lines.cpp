@@ -55,6 +55,8 @@ bool LineSpec::exceeds_budget() const {
   // Buffers and tables of a line's size. The four-step FFT's twiddles are a fraction of it.
   double copies = in_place ? 1 : static_cast<double>(complex_bytes()) / kFineRowBytes;
   if (kind != Kind::c2c) copies = (n % 2 == 0 ? 1.5 : 4) + (kind == Kind::r2r ? 2 : 0);
+  // It is untangled in its output.
+  if (kind == Kind::r2c && n % 2 == 0 && !in_place) copies = 1;
   const bool adjacent = count > 1 && has_adjacent_lines();
   if (!is_rows()) copies = kind == Kind::c2c && adjacent ? 2 : copies + 2;
   const Index lines = adjacent ? std::min(count, kCacheLine / complex_bytes()) : 1;
@@ -79,6 +81,9 @@ Candidates unstaged_candidates_for(const LineSpec& spec) {
     propose_long_lines(spec, candidates);
     // For a real prime, the others take far more memory.
     if (spec.kind != Kind::c2c && spec.r2r <= R2rKind::dht) propose_real_rader(spec, candidates);
+    // Planar rows see to the budget themselves.
+    if (!candidates.empty() && is_halved(spec.kind)) propose_planar_reals(spec, candidates);
+    keep_promising(candidates);
     if (!candidates.empty()) return candidates;
   }
   propose_matrices(spec, candidates);
@@ -104,6 +109,7 @@ Candidates unstaged_candidates_for(const LineSpec& spec) {
     propose_type1_split(spec, candidates);
   } else {
     propose_real_codelet(spec, candidates);
+    propose_short_real_rows(spec, candidates);
     propose_real_rows(spec, candidates);
     propose_planar_reals(spec, candidates);
     propose_real_decimation(spec, candidates);

@@ -97,6 +97,7 @@ void propose_four_step(const LineSpec& spec, Candidates& candidates);
 void propose_rader(const LineSpec& spec, Candidates& candidates);
 void propose_bluestein(const LineSpec& spec, Candidates& candidates);
 void propose_real_codelet(const LineSpec& spec, Candidates& candidates);
+void propose_short_real_rows(const LineSpec& spec, Candidates& candidates);
 void propose_real_decimation(const LineSpec& spec, Candidates& candidates);
 void propose_real_rows(const LineSpec& spec, Candidates& candidates);
 void propose_planar_reals(const LineSpec& spec, Candidates& candidates);

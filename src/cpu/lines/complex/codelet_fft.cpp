@@ -4,6 +4,7 @@
 
 #include "base/text.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/prefetching.hpp"
 
 namespace fftlift::cpu {
 
@@ -22,11 +23,7 @@ CodeletFft::CodeletFft(const LineSpec& spec, const Kernels& kernels)
   pass_.out.leg = spec.backward ? -leg : leg;
   pass_.second_out_leg = spec.backward ? (second - 1) * leg : leg;
   pass_.twiddles = keep_spread_twiddles(second, first, kernels.lanes, true);
-  if (spec.out_of_cache) {
-    const Index lines = ceil_div(4 * kKiB, spec.n * spec.complex_bytes());
-    pass_.in_ahead = lines * spec.in.line;
-    pass_.out_ahead = spec.in_place ? 0 : lines * spec.out.line;
-  }
+  prefetch_rows(spec, 1, pass_);
 }
 
 double codelet_cost(const LineSpec& spec, const Kernels& kernels) {

@@ -8,8 +8,8 @@
 namespace fftlift::cpu {
 
 // A backward pass reads its legs in reverse order.
-template <class T>
-Pair<T> twiddle(const Roots<T>& root, bool backward, int radix, Index leg, Index k) {
+template <class Root>
+auto twiddle(const Root& root, bool backward, int radix, Index leg, Index k) {
   return backward ? conjugate(root((radix - leg) * k)) : root(leg * k);
 }
 

@@ -6,6 +6,7 @@
 // Past the first cache, the time goes with the number of arrays that pass through it, so the work is done in the
 // output. If that is not aligned, or the last pass's legs are padded, leg 0 stays in scratch, and the others move down
 // into the room that this leaves.
+#include <cassert>
 #include <cstring>
 
 #include "cpu/lines/complex/planar_rows.hpp"
@@ -26,11 +27,11 @@ class PlanarFft final : public PlanarRows {
     const Level& first = levels_.front();
     const Level& last = levels_.back();
     for_each_chunk(in, out, count, [&](const Byte* from, Byte* to, Index lines) {
-      const bool in_output = in_output_ && from != to;
+      assert(!in_output_ || from != to);
       const Index to_aligned = -bytes_between(nullptr, to) & (block_bytes_ / 2 - 1);
-      if (in_output && (to_aligned != 0 || padding_ != 0)) return run_moved(from, to, to + to_aligned, scratch);
-      Byte* work = in_output ? to : scratch;
-      first.kernel(first.pass, from, work, lines, next_output(from, to, in_output));
+      if (in_output_ && (to_aligned != 0 || padding_ != 0)) return run_moved(from, to, to + to_aligned, scratch);
+      Byte* work = in_output_ ? to : scratch;
+      first.kernel(first.pass, from, work, lines, next_output(from, to, in_output_));
       run_middle(work, last.pass.radix);
       last.kernel(last.pass, work, to, lines, next_input(from));
     });
@@ -57,10 +58,10 @@ class PlanarFft final : public PlanarRows {
     Pass head = last.pass;
     head.extent = blocks * block_points_;
     head.out.leg = head_bytes;
+    head.out_ahead = 0;
     last.kernel(head, scratch, waiting, 1, nullptr);
-    last.pass.extent -= head.extent;
-    last.pass.twiddles += (radix - 1) * head_bytes;
-    last.kernel(last.pass, scratch + head_bytes, out + head_bytes, 1, next_input(in));
+    last.pass.skipped = head_bytes;
+    last.kernel(last.pass, scratch, out, 1, next_input(in));
     for (int k = 0; k < radix; ++k) std::memcpy(out + k * last.pass.out.leg, waiting + k * head_bytes, head_bytes);
   }
 

@@ -5,10 +5,13 @@
 #include "base/text.hpp"
 #include "cpu/caches.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/prefetching.hpp"
 #include "cpu/roots.hpp"
 
 namespace fftlift::cpu {
 namespace {
+
+constexpr Index kLeavesAhead = 16;
 
 RowKernel planar_kernel_for(const LineSpec& spec, const Kernels& kernels, const Radices& radices, int level) {
   if (radices[level] > kLargestUnrolledRadix) return nullptr;
@@ -33,24 +36,61 @@ Index padding_for(const LineSpec& spec, Index leg_bytes) {
   return crowded ? 2 * kCacheLine : 0;
 }
 
-// For the pass that follows those of total size m, in the order of its blocks.
-Table twiddles_for(const LineSpec& spec, const PlanarPlan& plan, int radix, Index m) {
+// The bin that a point of the work stands for. A real row's leaves hold only the bins from 1 to half their size.
+Index bin_of(const LineSpec& spec, const PlanarPlan& plan, Index point) {
+  return spec.kind == Kind::c2c ? point : 1 + point + round_down(point, plan.radices[0] / 2);
+}
+
+// The twiddles of a pass's first points, in the order of its blocks. value(leg, bin) gives each.
+template <class T, class Value>
+void fill_blocks(const LineSpec& spec, const PlanarPlan& plan, int radix, Index points, T* block, const Value& value) {
   const int lanes = plan.kernels->real_lanes;
-  const Index leaf = points_of(spec, plan.radices[0]);
-  const Index points = points_of(spec, m);
-  return complex_table(spec.precision, points * (radix - 1), [&]<class T>(Pair<T>* table) {
-    const Roots<T> root(radix * m);
-    T* block = &table->re;
-    for (Index point = 0; point < points; point += lanes) {
-      const Index bin = spec.kind == Kind::c2c ? point : 1 + point + round_down(point, leaf);
-      for (int leg = 1; leg < radix; ++leg, block += 2 * Index{lanes}) {
-        for (int lane = 0; lane < lanes; ++lane) {
-          const Index k = bin + (spec.split ? lane : zipped_point(lane, lanes, sizeof(T)));
-          const Pair<T> w = twiddle(root, spec.kind == Kind::c2c && spec.backward, radix, leg, k);
-          block[lane] = w.re;
-          block[lanes + lane] = w.im;
-        }
+  for (Index point = 0; point < points; point += lanes) {
+    const Index bin = bin_of(spec, plan, point);
+    for (int leg = 1; leg < radix; ++leg, block += 2 * Index{lanes}) {
+      for (int lane = 0; lane < lanes; ++lane) {
+        const Pair<T> w = value(leg, bin + (spec.split ? lane : zipped_point(lane, lanes, sizeof(T))));
+        block[lane] = w.re;
+        block[lanes + lane] = w.im;
       }
+    }
+  }
+}
+
+// Whether the pass that follows those of total size m multiplies its twiddles out as it goes. A whole table is as large
+// as the transforms that it makes, and in a far row takes longer to fetch.
+bool factors_twiddles(const LineSpec& spec, int radix, Index m) {
+  const auto bytes = static_cast<double>(points_of(spec, radix * m) * spec.complex_bytes());
+  // The fine roots must lie within an eighth of a turn.
+  return is_far_row(spec) && m >= 16 * kTwiddleRun && 4 * bytes >= costs.cpu.far_row_bytes;
+}
+
+bool reverses_legs(const LineSpec& spec) { return spec.kind == Kind::c2c && spec.backward; }
+
+// For the pass that follows those of total size m.
+Table whole_twiddles(const LineSpec& spec, const PlanarPlan& plan, int radix, Index m) {
+  return complex_table(spec.precision, points_of(spec, m) * (radix - 1), [&]<class T>(Pair<T>* table) {
+    const Roots<T> root(radix * m);
+    fill_blocks(spec, plan, radix, points_of(spec, m), &table->re,
+                [&](int leg, Index k) { return twiddle(root, reverses_legs(spec), radix, leg, k); });
+  });
+}
+
+Table fine_twiddles(const LineSpec& spec, const PlanarPlan& plan, int radix, Index m) {
+  return complex_table(spec.precision, kTwiddleRun * (radix - 1), [&]<class T>(Pair<T>* table) {
+    const auto root_less_one = [&](Index e) { return conjugate(small_rotation<T>(e, radix * m)); };
+    fill_blocks(spec, plan, radix, kTwiddleRun, &table->re,
+                [&](int leg, Index k) { return twiddle(root_less_one, reverses_legs(spec), radix, leg, k); });
+  });
+}
+
+Table coarse_twiddles(const LineSpec& spec, int radix, Index m) {
+  const Index runs = ceil_div(points_of(spec, m), kTwiddleRun);
+  const Index run_bins = spec.kind == Kind::c2c ? kTwiddleRun : 2 * kTwiddleRun;
+  return complex_table(spec.precision, runs * (radix - 1), [&]<class T>(Pair<T>* next) {
+    const Roots<T> root(radix * m);
+    for (Index run = 0; run < runs; ++run) {
+      for (int leg = 1; leg < radix; ++leg) *next++ = twiddle(root, reverses_legs(spec), radix, leg, run * run_bins);
     }
   });
 }
@@ -90,7 +130,9 @@ double memory_cost(const LineSpec& spec, const Kernels& kernels, const Radices& 
     // Each leaf is somewhere else.
     const auto leaf_bytes = static_cast<double>(points_of(spec, radix) * spec.complex_bytes());
     each_line *= 1 + costs.cpu.planar_leaf * kCacheLine / leaf_bytes;
-    each_conflict = spec.kind == Kind::c2r ? costs.cpu.planar_store_conflict : costs.cpu.planar_load_conflict;
+    if (stores_in_runs(spec, radix)) each_line += costs.cpu.planar_run_line;
+    const bool stores = spec.kind == Kind::c2r && !stores_in_runs(spec, radix);
+    each_conflict = stores ? costs.cpu.planar_store_conflict : costs.cpu.planar_load_conflict;
   }
   // A split array has a stream for each part of each leg.
   const Index streams = outer && spec.split ? 2 * radix : radix;
@@ -112,6 +154,13 @@ double planar_passes_cost(const LineSpec& spec, const Kernels& kernels, const Ra
             each * static_cast<double>(points_of(spec, size)) / kernels.lanes;
   }
   return cost;
+}
+
+// Work in the output leaves scratch and tables of under half a line. Otherwise they are a little over one.
+bool fits_planar_passes(const LineSpec& spec) {
+  const Index bytes = planar_works_in_output(spec) ? line_bytes(spec) / 2 : line_bytes(spec) / 4 * 5;
+  if (bytes <= spec.budget && line_bytes(spec) <= shared_cache_bytes()) return true;
+  return fits_row_passes(spec) && (spec.kind == Kind::c2c || !spec.exceeds_budget());
 }
 
 }  // namespace
@@ -138,12 +187,30 @@ PlanarRows::PlanarRows(const LineSpec& spec, const PlanarPlan& plan, Index extra
     const PassSide work{leg, spec.complex_bytes(), block};
     Pass pass =
         make_pass(radix, work, last ? PassSide{m * target.point, target.point, target.line} : work, points_of(spec, m));
-    pass.twiddles = keep(twiddles_for(spec, plan, radix, m));
+    if (factors_twiddles(spec, radix, m)) {
+      pass.twiddles = keep(fine_twiddles(spec, plan, radix, m));
+      pass.coarse = keep(coarse_twiddles(spec, radix, m));
+      pass.in_ahead = leg_lead(radix);
+    } else {
+      pass.twiddles = keep(whole_twiddles(spec, plan, radix, m));
+    }
     levels_.push_back({pass, planar_kernel_for(spec, *plan.kernels, radices, level)});
     leg = block;
   }
   levels_[0].pass.out.repeat = leg;
-  reserve(chunk_ * leg);
+  Pass& first = levels_.front().pass;
+  Pass& last = levels_.back().pass;
+  if (is_far_row(spec)) {
+    first.in_ahead = 2 * leg_lead(first.radix);
+    first.leaves_ahead = kLeavesAhead;
+    last.out_ahead = leg_lead(last.radix);
+  }
+  Pass& stores = spec.kind == Kind::c2r ? first : last;
+  stores.out_ahead = output_lead(spec, stores.radix);
+  // In the output, scratch holds one leg, and the heads of all.
+  const Index work_leg = std::abs(last.in.leg);
+  const Index head = last.radix * (work_leg - last.out.leg) + 2 * kCacheLine;
+  reserve(planar_works_in_output(spec) ? work_leg + last.radix * head : chunk_ * leg);
   keep_positions();
 }
 
@@ -151,9 +218,14 @@ bool planar_works_in_output(const LineSpec& spec) {
   return spec.kind == Kind::c2c && !spec.split && !spec.in_place && spec.n * spec.complex_bytes() > kChunkBytes;
 }
 
+bool stores_in_runs(const LineSpec& spec, int radix) {
+  const Index bytes = line_bytes(spec);
+  return spec.kind == Kind::c2r && bytes > first_cache_bytes() && has_set_conflicts(radix, bytes / radix);
+}
+
 std::vector<PlanarPlan> planar_plans(const LineSpec& spec) {
   std::vector<PlanarPlan> plans;
-  if (!fits_row_passes(spec) || spec.n % 8 != 0) return plans;
+  if (!fits_planar_passes(spec) || spec.n % 8 != 0) return plans;
   for (const Kernels* kernels : spec.kernels) {
     if (!kernels->planar || !plans.empty()) break;
     Shortlist shortlist;

@@ -20,6 +20,10 @@ class PlanarRows : public RowPasses {
 // Whether the passes may work in the output, and so keep one array fewer in the cache.
 bool planar_works_in_output(const LineSpec& spec);
 
+// Whether the pass that makes a c2r's reals has more legs than can share the cache. It then stores a run of each in a
+// buffer, from which they are copied one after the other.
+bool stores_in_runs(const LineSpec& spec, int radix);
+
 // The cheapest few in the widest vectors that have any.
 std::vector<PlanarPlan> planar_plans(const LineSpec& spec);
 

@@ -93,6 +93,7 @@ class RowFft final : public RowPasses {
       if (compact) kernel = all.compactly_twiddled;
       pass.twiddles =
           compact ? keep_compact_twiddles(radix, m, kernels.lanes) : keep_spread_twiddles(radix, m, kernels.lanes);
+      if (level == last) pass.out_ahead = output_lead(spec, radix);
       levels_.push_back({pass, kernel});
       block *= radix;
     }

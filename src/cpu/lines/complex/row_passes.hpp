@@ -23,6 +23,9 @@ class RowPasses : public ButterflyLines {
   // Tells the first pass where the later ones expect each of its butterflies.
   void keep_positions();
 
+  // How far ahead a last pass should prefetch its output, which has this many legs; 0 if it should not.
+  Index output_lead(const LineSpec& spec, int legs) const;
+
   // Calls body(in, out, lines) for each chunk of a batch.
   template <class Body>
   void for_each_chunk(const Byte* in, Byte* out, Index count, const Body& body) const {
@@ -46,12 +49,19 @@ class RowPasses : public ButterflyLines {
 
  private:
   template <bool Dividing>
-  void descend(const Level* level, Byte* work, Index blocks) const;
+  void descend(const Level* level, Byte* work, Index blocks, const Byte* upcoming = nullptr) const;
 
   Index in_chunk_, out_chunk_;
   Index breadth_first_bytes_;  // up to this size, a pass is finished before the next begins
   bool prefetches_;
+  bool prefetches_middle_;
 };
+
+// Of a row's points or reals.
+Index line_bytes(const LineSpec& spec);
+
+// Whether a row and its work are too long for the core's own caches.
+bool is_far_row(const LineSpec& spec);
 
 // Longer lines are left to the four-step FFT.
 bool fits_row_passes(const LineSpec& spec);

@@ -3,6 +3,7 @@
 #include "base/text.hpp"
 #include "cpu/lines/complex/passes.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/prefetching.hpp"
 #include "cpu/lines/widths.hpp"
 
 namespace fftlift::cpu {
@@ -24,9 +25,9 @@ class ShortLines final : public ButterflyLines {
       : ButterflyLines(formatted("short {} {} in {} lanes", kNames[static_cast<int>(way)], spec.n, set[0]->lanes),
                        spec) {
     for (const Kernels* kernels : set) {
-      const Pass pass =
-          make_pass(static_cast<int>(spec.n), {spec.in.point, spec.in.line, kernels->lanes * spec.in.line},
-                    {spec.out.point, spec.out.line, kernels->lanes * spec.out.line}, 1);
+      Pass pass = make_pass(static_cast<int>(spec.n), {spec.in.point, spec.in.line, kernels->lanes * spec.in.line},
+                            {spec.out.point, spec.out.line, kernels->lanes * spec.out.line}, 1);
+      if (way == Way::transposed) prefetch_rows(spec, kernels->lanes, pass);
       widths_.add(kernels->lanes, kernel_for(spec.n, *kernels, std::exchange(way, narrower(way))), pass);
     }
   }

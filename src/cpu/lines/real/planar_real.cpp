@@ -8,7 +8,6 @@
 // That leaves class 0. It is the spectrum of the folded row, the sum of the row's R parts, which is a far shorter r2c.
 //
 // A c2r takes the same steps backward, and so decimates in frequency.
-#include "cpu/caches.hpp"
 #include "cpu/lines/complex/planar_rows.hpp"
 #include "cpu/lines/costs.hpp"
 
@@ -47,6 +46,10 @@ class PlanarReal final : public PlanarRows {
       std::swap(reals.in, reals.out);
       std::swap(bins.in, bins.out);
     }
+    if (stores_in_runs(spec, reals.radix)) {
+      copy_ = plan.kernels->copy_reals;
+      runs_at_ = reserve(reals.radix * kRunPitch);
+    }
   }
 
   void run(const Byte* in, Byte* out, Index count, Byte* scratch) const override {
@@ -56,20 +59,44 @@ class PlanarReal final : public PlanarRows {
       first.kernel(first.pass, from, scratch, lines, next_output(from, to));
       folded_->run(scratch + first.pass.folded, scratch + last.pass.folded, lines, child_scratch(scratch));
       run_middle<!Forward>(scratch, levels_.back().pass.radix);
+      if (!Forward && copy_) return store_in_runs(scratch, to);
       last.kernel(last.pass, scratch, to, lines, next_input(from));
     });
   }
 
  private:
+  // The first run is lengthened to end on a cache line of the output, and the last so that no vector is left short.
+  static constexpr Index kRunBytes = 8 * kCacheLine, kRunPitch = kRunBytes + 2 * kCacheLine;
+
+  void store_in_runs(Byte* scratch, Byte* out) const {
+    const Level& reals = levels_.front();
+    const Index real = reals.pass.out.lane;
+    const Index leg = reals.pass.out.leg;
+    Pass pass = reals.pass;
+    pass.out.leg = kRunPitch;
+    // A pass that does not prefetch its output does not prefetch leaves either.
+    if (pass.leaves_ahead == 0) pass.out_ahead = 0;
+    Index run = kRunBytes + (-bytes_between(nullptr, out) & (kCacheLine - 1));
+    for (Index at = 0; at < leg; at += run, run = kRunBytes) {
+      if (leg - at < run + kCacheLine) run = leg - at;
+      pass.extent = run / real;
+      reals.kernel(pass, scratch, scratch + runs_at_, 1, nullptr);
+      copy_({pass.radix, pass.extent, kRunPitch, real, leg, real}, scratch + runs_at_, out + at);
+      pass.positions += pass.extent;
+      pass.folded += run;
+    }
+  }
+
+  BlockKernel copy_ = nullptr;  // set if the reals are stored in runs
+  Index runs_at_ = 0;
   std::unique_ptr<Lines> folded_;
 };
 
 }  // namespace
 
 void propose_planar_reals(const LineSpec& spec, Candidates& candidates) {
-  // Past the second cache, the bins lie in runs too short for memory. Untangling lets an r2c work in its output, and so
-  // stay there for longer.
-  if (!spec.is_rows() || (spec.kind == Kind::r2c ? 8 : 2) * spec.n * spec.real_bytes() > second_cache_bytes()) return;
+  // Untangling lets a far r2c work in its output, and so fetch one array fewer.
+  if (!spec.is_rows() || (spec.kind == Kind::r2c && !spec.in_place && is_far_row(spec))) return;
   std::array<double, kLargestUnrolledRadix + 1> folded_costs{};
   for (const PlanarPlan& plan : planar_plans(spec)) {
     double& folded = folded_costs[plan.radices[0]];

@@ -1,7 +1,6 @@
 #include "cpu/lines/real/real_codelet.hpp"
 
 #include "base/text.hpp"
-#include "cpu/kernels/packed_rows.hpp"
 #include "cpu/lines/costs.hpp"
 
 namespace fftlift::cpu {
@@ -82,9 +81,8 @@ RealCodelet real_codelet(const LineSpec& spec, const Kernels& kernels) {
 double real_codelet_cost(const LineSpec& spec) {
   const Kernels& single = *spec.kernels.back();
   if (!(*single.real_butterflies)[spec.n].packed.forward) return unpacked_cost(spec);
-  const bool in_pairs = spec.kind != Kind::r2r && !spec.split && spec.is_rows() && spec.n <= kLongestPackedRow;
   return butterfly_cost(spec, single, {static_cast<int>(spec.n / 2)}) +
-         (in_pairs ? costs.cpu.real_codelet_row : costs.cpu.real_codelet_untangle) * static_cast<double>(spec.n);
+         costs.cpu.real_codelet_untangle * static_cast<double>(spec.n);
 }
 
 void propose_real_codelet(const LineSpec& spec, Candidates& candidates) {

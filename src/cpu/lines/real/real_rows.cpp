@@ -6,6 +6,7 @@
 #include "cpu/lines/chunk.hpp"
 #include "cpu/lines/complex/codelet_fft.hpp"
 #include "cpu/lines/costs.hpp"
+#include "cpu/lines/prefetching.hpp"
 #include "cpu/lines/real/untangling.hpp"
 #include "cpu/team.hpp"
 
@@ -30,6 +31,7 @@ LineSpec core_of(const LineSpec& spec) {
       spec.part(Kind::c2c, spec.n / 2, chunk.lines, forward ? signal : spectrum, forward ? spectrum : signal);
   core.backward = !forward;
   core.out_of_cache = spec.out_of_cache;
+  if (!forward && !spec.in_place) core.repeats = spec.repeats * spec.count / chunk.lines;
   return core;
 }
 
@@ -50,7 +52,8 @@ class RealRows final : public Lines {
     if (buffered_) reserve(chunk_.bytes(inner.n, spec.complex_bytes()));
     batch_ = {inner.n,         (kForward ? inner.out : spec.in).line, (kForward ? spec.out : inner.in).line, 0,
               inner.n / 2 + 1, keep(untangling_table(spec))};
-    if (spec.out_of_cache && spec.count > 1) batch_.ahead = chunk_.lines * (kForward ? spec.out : spec.in).line;
+    if (spec.count > 1 && (spec.out_of_cache || (kForward && buffered_ && has_cold_output(spec))))
+      batch_.ahead = chunk_.lines * (kForward ? spec.out : spec.in).line;
   }
 
   void run(const Byte* in, Byte* out, Index count, Byte* scratch) const override {
@@ -87,6 +90,7 @@ class RealRowCodelet final : public Lines {
     core.in.line = spec.in.line;
     core.out.line = spec.out.line;
     core.in_place = spec.in_place;
+    core.count = spec.count;
     core_ = adopt(std::make_unique<CodeletFft>(core, kernels));
     pass_ = core_->pass();
     pass_.roots = keep(spread_untangling_table(spec, kernels.lanes));
