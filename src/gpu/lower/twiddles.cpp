@@ -3,6 +3,8 @@
 #include <cassert>
 #include <utility>
 
+#include "gpu/lower/validation.hpp"
+
 namespace fftlift::gpu {
 
 // The map's source offset counts the lines, downwards for a backward transform.
@@ -33,6 +35,7 @@ void add_twiddles(Schedule& schedule, const Problem& lines, Twiddles twiddles) {
         {twiddle_map(lines.precision(), lines.backward(), own, own_lines, points), {program.result}, {program.result}});
   }
   schedule.programs = std::move(programs);
+  assert(!find_flaw(schedule));
 }
 
 }  // namespace fftlift::gpu

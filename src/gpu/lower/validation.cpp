@@ -27,8 +27,8 @@ const char* find_flaw(const Program& program, const Operation& operation, const 
 
 const char* find_flaw(const Program& program, const Operation& operation, const Map& map) {
   if (map.rank > kMostMapRank || map.line >= map.rank) return "a map's dims are out of range";
-  if (map.op != MapOp::make_hermitian && map.op != MapOp::clear && operation.source.buffer == operation.target.buffer)
-    return "a map overwrites its source";
+  const bool in_place = map.op == MapOp::make_hermitian || map.op == MapOp::clear || map.op == MapOp::twiddle;
+  if (!in_place && operation.source.buffer == operation.target.buffer) return "a map overwrites its source";
   Index points = 1;
   Index lowest = operation.target.real;
   Index highest = operation.target.real;
