@@ -6,6 +6,7 @@
 
 #include "base/clock.hpp"
 #include "base/fork.hpp"
+#include "base/libraries.hpp"
 #include "base/threads.hpp"
 
 namespace fftlift {
@@ -25,17 +26,21 @@ struct OpenMp {
   int (*member)() = find<int()>("omp_get_thread_num");
 };
 
-// A team is never started for the program: GCC's runtime hangs in a child that was forked after that. OpenMP cannot be
-// asked whether there is one, so the program's threads are counted. Only the main thread calls this.
-bool team_has_started(pid_t process, int size) {
+// A child of fork has lost its parent's team, and GCC's runtime would wait for it for ever.
+const pid_t first_process = getpid();
+
+// For the same reason a team is never started for the program. OpenMP cannot be asked whether there is one, so the
+// threads that its runtime has started are counted. Only the main thread calls this.
+bool team_has_started(const OpenMp& openmp, int size) {
   constexpr double seconds_between_counts = 0.02;
-  static constinit pid_t started_in = 0;
+  static constinit bool started = false;
   static constinit double next_count = 0;
-  if (started_in != process && seconds_now() >= next_count) {
-    if (count_program_threads() >= size) started_in = process;
+  if (!started && seconds_now() >= next_count) {
+    const auto code = segment_at(reinterpret_cast<const void*>(openmp.parallel));
+    started = code && count_threads_started_in(code->begin, code->end) + 1 >= size;
     next_count = seconds_now() + seconds_between_counts;
   }
-  return started_in == process;
+  return started;
 }
 
 }  // namespace
@@ -43,9 +48,8 @@ bool team_has_started(pid_t process, int size) {
 bool run_in_openmp_team(int threads, FunctionRef<void(int thread)> body) {
   const OpenMp& openmp = process_wide<OpenMp>();
   if (!openmp.parallel || !openmp.level || !openmp.team_size || !openmp.member) return false;
-  const pid_t process = getpid();
-  if (syscall(SYS_gettid) != process || openmp.level() > 0) return false;
-  if (const int size = openmp.team_size(); size < threads || !team_has_started(process, size)) return false;
+  if (syscall(SYS_gettid) != first_process || openmp.level() > 0) return false;
+  if (const int size = openmp.team_size(); size < threads || !team_has_started(openmp, size)) return false;
   auto work = [&] {
     if (const int thread = openmp.member(); thread < threads) body(thread);
   };

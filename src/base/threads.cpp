@@ -6,6 +6,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <array>
 #include <climits>
 #include <cmath>
 #include <filesystem>
@@ -81,11 +83,21 @@ bool program_threads_have_ended() {
   return !unreadable;
 }
 
-int count_program_threads() {
+// The kernel knows where each thread's list of robust mutexes is. glibc keeps that in the thread's descriptor, and the
+// function that the thread was started with a little further on. A thread may end meanwhile, so that memory is read as
+// a file.
+int count_threads_started_in(Index code_begin, Index code_end) {
+  std::ifstream memory("/proc/self/mem", std::ios::binary);
   int count = 0;
   std::error_code unreadable;
   for (const auto& task : std::filesystem::directory_iterator("/proc/self/task", unreadable)) {
-    if (const auto [name, ended] = status_of(task); !ended && !is_library_thread(name)) ++count;
+    Index list = 0;
+    std::size_t list_bytes = 0;
+    std::array<Index, 128> words{};
+    if (syscall(SYS_get_robust_list, std::stoi(task.path().filename()), &list, &list_bytes) != 0) continue;
+    memory.clear();
+    memory.seekg(list).read(reinterpret_cast<char*>(words.data()), sizeof words);
+    if (std::ranges::any_of(words, [&](Index word) { return word >= code_begin && word < code_end; })) ++count;
   }
   return count;
 }

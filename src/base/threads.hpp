@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <functional>
 
+#include "base/index.hpp"
+
 namespace fftlift {
 
 // Starts a detached thread, named "fftlift" and then `suffix`, on the cores that helpers may use. False if the system
@@ -27,8 +29,8 @@ class LibraryThreadName {
 // Whether the main thread has called pthread_exit, and every thread that is left is ours or CUDA's.
 bool program_threads_have_ended();
 
-// Those that are neither ours nor the driver's. 0 if it cannot be told.
-int count_program_threads();
+// The threads whose first function lies between these addresses. 0 if it cannot be told.
+int count_threads_started_in(Index code_begin, Index code_end);
 
 // Sleeps while `word` holds `value`, for at most this long. It may also return early. A sleeper wakes only for calls
 // whose `group` has a bit in common with its own.

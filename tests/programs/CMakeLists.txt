@@ -54,7 +54,7 @@ program(threads_callback SOURCES threads_callback.c LIBRARIES fftw3_threads fftw
 program(cleanup SOURCES cleanup.c LIBRARIES fftw3 WAYS relinked)
 program(small_only SOURCES small_only.c LIBRARIES fftw3)
 program(bound_threads SOURCES bound_threads.c LIBRARIES fftw3_omp fftw3 gomp WAYS relinked)
-program(openmp_team SOURCES openmp_team.c LIBRARIES fftw3_omp fftw3 gomp OPTIONS -fopenmp WAYS relinked)
+program(openmp_team SOURCES openmp_team.c LIBRARIES fftw3_omp fftw3 gomp pthread OPTIONS -fopenmp WAYS relinked)
 program(long_run SOURCES long_run.c LIBRARIES fftw3_threads fftw3 WAYS relinked)
 program(memory_cap SOURCES memory_cap.c LIBRARIES fftw3 WAYS relinked)
 program(null_plan SOURCES null_plan.c LIBRARIES fftw3 WAYS relinked)

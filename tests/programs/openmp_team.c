@@ -1,6 +1,7 @@
 /* A transform runs on the OpenMP team that the program has, and starts none where there is none. */
 #include <dirent.h>
 #include <fftw3.h>
+#include <pthread.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -30,6 +31,18 @@ static int team_size(void) {
   return size;
 }
 
+static void* idle(void* nothing) {
+  pause();
+  return nothing;
+}
+
+/* As many as a team has, but not one. */
+static void start_other_threads(void) {
+  pthread_t thread = 0;
+  for (int i = 1; i < kThreads; ++i) CHECK(pthread_create(&thread, NULL, idle, NULL) == 0);
+  usleep(50000);
+}
+
 static void wait_for(pid_t child) {
   int status = 0;
   CHECK(waitpid(child, &status, 0) == child && status == 0);
@@ -42,25 +55,29 @@ int main(void) {
   fftw_plan_with_nthreads(kThreads);
   fftw_plan plan =
       fftw_plan_many_dft(1, &size, kBatch, *rows, NULL, 1, kSize, *rows, NULL, 1, kSize, FFTW_FORWARD, FFTW_ESTIMATE);
+  start_other_threads();
   transform(plan, rows);
 
   /* Had that started a team, this child's own would hang. */
-  const pid_t child = fork();
-  if (child != 0) return wait_for(child), 0;
-  alarm(60);
+  pid_t child = fork();
+  if (child == 0) _exit((alarm(60), team_size() != kThreads));
+  wait_for(child);
+
+  /* The library's own threads end when they have rested, and none comes back. */
   CHECK(team_size() == kThreads);
-  usleep(50000);
+  for (int tries = 0; tries < 600 && count_threads() > 2 * kThreads - 1; ++tries) usleep(50000);
   transform(plan, rows);
-  CHECK(count_threads() == kThreads);
+  CHECK(count_threads() == 2 * kThreads - 1);
 
 #pragma omp parallel
 #pragma omp master
   transform(plan, rows);
 
   /* The team does not come along through a fork. */
-  const pid_t grandchild = fork();
-  if (grandchild != 0) return wait_for(grandchild), 0;
+  child = fork();
+  if (child != 0) return wait_for(child), 0;
   alarm(60);
+  start_other_threads();
   transform(plan, rows);
   return 0;
 }
