@@ -157,6 +157,8 @@ class PlannerSession final : public Session {
   void transfer(const Transfer& transfer, bool may_write) noexcept override {
     on_device([&](Device& device) {
       WorkspacePool::Lease lease(*context_.pool, device, WorkspacePool::ForPinProbes{});
+      // A rank with nothing to upload takes its ring now too, while a failure still costs nobody their input.
+      lease.workspace().staging_ring(StagingRing::kLeastSlotBytes);
       if (transfer.row_bytes == 0) return;
       const bool upload = transfer.direction == Direction::upload;
       const Problem copy = Problem::derive({.precision = Precision::f32,
