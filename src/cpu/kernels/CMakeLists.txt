@@ -34,7 +34,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     list(APPEND avx2 -mno-avx256-split-unaligned-load -mno-avx256-split-unaligned-store)
   endif()
-  set(avx512 ${avx2} -mavx512f -mavx512cd -mavx512vl -mavx512dq -mavx512bw)
+  set(avx512 ${avx2} -mavx512f -mavx512cd -mavx512vl -mavx512dq -mavx512bw -mprfchw)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
     # It would copy vectors in halves, and the next load of a whole one would stall.
     list(APPEND avx2 -mmove-max=256 -mstore-max=256)

@@ -9,9 +9,11 @@ namespace fftlift::cpu::FFTLIFT_BUILD {
 
 enum class Use { load, store };
 
+// Most of what is loaded is then overwritten. Asking to write it, where the build can, takes a line from another core
+// in one exchange and not two, and brings it into the first cache in either case.
 template <Use For = Use::load>
 FFTLIFT_INLINE void prefetch(const Byte* address) {
-  __builtin_prefetch(address, 0, For == Use::load ? 2 : 3);
+  __builtin_prefetch(address, 1, For == Use::load ? 2 : 3);
 }
 
 template <Use For = Use::load>

@@ -231,7 +231,7 @@ StepPlan plan_long_complex(const Problem& problem, SplitSides split, const StepC
   std::vector<Index> sizes = divisors(problem.points());
   std::erase_if(sizes, [&](Index rows) { return rows == 1 || rows > problem.points() / rows; });
   // Few rows make wide strips. The long columns that remain are cut up in their turn, if they must be.
-  const Index most_rows = data_bytes(problem) >= 48 * kMiB ? 320 : 640;
+  const Index most_rows = problem.in_place() && data_bytes(problem) >= 48 * kMiB ? 320 : 640;
   const auto few = std::ranges::upper_bound(sizes, most_rows);
   if (problem.loops().empty() && few != sizes.begin() && few[-1] > most_rows / 4) sizes.erase(few, sizes.end());
   StepCandidates candidates;
