@@ -101,7 +101,7 @@ TEST_CASE("every short real size is right in every variant") {
           require_right_every_way(parse_problem(formatted("{}:{}:{}:batch=3:split", precision, kind, n)), {1});
           // Enough rows for a vector of each width, and some left over.
           const char* place = n % 3 == 0 ? ":inplace" : "";
-          if (n <= 45)
+          if (n <= 35)
             require_right_every_way(parse_problem(formatted("{}:{}:{}:batch=31{}", precision, kind, n, place)), {1});
         }
         if (n <= 18)

@@ -14,7 +14,9 @@ function(fftlift_kernels build real lanes radices)
   target_compile_options(${target} PRIVATE -O2 -fno-tree-vectorize -fno-strict-aliasing -ffp-contract=off ${ARGN})
   # GCC would keep a struct of several vectors in memory.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=sra-max-scalarization-size-Ospeed=512>)
-  # Reading Highway's headers takes a quarter of each file's time.
+  # For a quicker build. The processor orders instructions for itself, and each file would read Highway's headers again.
+  target_compile_options(${target} PRIVATE
+    "$<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns2;--param=ggc-min-heapsize=524288>")
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON)
   # Linters need not see every build of the same source.
   if(NOT build MATCHES "^(baseline|avx2)_f32$")

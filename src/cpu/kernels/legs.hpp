@@ -11,20 +11,18 @@ namespace fftlift::cpu::FFTLIFT_BUILD {
 template <int R, class Pointer>
 class EvenLegs {
  public:
-  // `leg` is read at the first access, so that nothing holds a register until then.
-  FFTLIFT_INLINE EvenLegs(Pointer first, const Index& leg) : leg_(leg), bases_{first} {}
+  // Outputs read `leg` at their first access, so that nothing holds a register until then.
+  FFTLIFT_INLINE EvenLegs(Pointer first, const Index& leg) : leg_(leg), bases_{first} {
+    if constexpr (kAreInputs && R > 0) start();
+  }
   EvenLegs(Pointer first, Index&& leg) = delete;
 
   FFTLIFT_INLINE Pointer first() const { return bases_[0]; }
 
   FFTLIFT_INLINE Pointer operator[](int k) const {
     if (R == 0) return bases_[0] + k * leg_;
-    if (!started_) {
-      started_ = true;
-      one_ = opaque(leg_);
-      three_ = 3 * one_;
-      FFTLIFT_UNROLL
-      for (int i = 1; i < kBases; ++i) bases_[i] = bases_[i - 1] + 4 * forget(one_);
+    if constexpr (!kAreInputs) {
+      if (!started_) start();
     }
     const Pointer base = forget(bases_[k / 4]);
     return k % 4 == 0 ? base : base + (k % 4 == 3 ? three_ : (k % 4 == 1 ? one_ : 2 * forget(one_)));
@@ -32,6 +30,15 @@ class EvenLegs {
 
  private:
   static constexpr int kBases = R == 0 ? 1 : (R + 3) / 4;
+  static constexpr bool kAreInputs = std::is_same_v<Pointer, const Byte*>;
+
+  FFTLIFT_INLINE void start() const {
+    started_ = true;
+    one_ = opaque(leg_);
+    three_ = 3 * one_;
+    FFTLIFT_UNROLL
+    for (int i = 1; i < kBases; ++i) bases_[i] = bases_[i - 1] + 4 * forget(one_);
+  }
 
   // What was worked out from the value cannot be used again.
   template <class Value>

@@ -144,6 +144,6 @@ constexpr RealButterflyTable table_of() {
 
 extern constinit const RealButterflyTable kRealButterflies =
     table_of<2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 24, 25, 26, 27, 28, 30, 32, 35,
-             36, 40, 42, 45, 48, 64>();
+             36, 40, 42, 48, 64>();
 
 }  // namespace fftlift::cpu::FFTLIFT_BUILD
