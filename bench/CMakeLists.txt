@@ -6,7 +6,7 @@ fftlift_module(bench
     harness/benchmark.cpp harness/measured_plans.cpp harness/timing_request.cpp harness/worker.cpp
     results/mix.cpp results/results.cpp results/summary.cpp results/table.cpp
     shapes/sweep.cpp
-    timing/timing.cpp timing/workload.cpp
+    timing/memory_speed.cpp timing/timing.cpp timing/workload.cpp
   USES fftlift_client fftlift_verify)
 target_include_directories(fftlift_bench PUBLIC ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include/fftlift)
 

@@ -11,6 +11,7 @@
 #include "bench/libraries/fftw_build.hpp"
 #include "bench/results/csv.hpp"
 #include "bench/results/table.hpp"
+#include "bench/timing/memory_speed.hpp"
 #include "bench/timing/workload.hpp"
 #include "problem/problem_text.hpp"
 #include "problem/side.hpp"
@@ -190,6 +191,20 @@ std::vector<Row> Harness::run(const Case& next) {
 
 namespace {
 
+// Where several threads work on arrays past the caches, memory is their limit.
+std::string describe_memory(const std::vector<Case>& cases) {
+  Index bytes = 0;
+  int threads = 1;
+  for (const Case& one : cases) {
+    bytes = std::clamp(data_bytes(one.problem), bytes, kGiB);
+    threads = std::max(threads, std::ranges::max(one.threads));
+  }
+  if (threads == 1 || bytes < 64 * kMiB) return "";
+  Worker sweeper([&](std::string_view /*request*/) { return packed(memory_speed(bytes, threads)); });
+  return formatted("Memory: {:.0f} GB/s read plus written, by {} threads on {}.\n",
+                   unpacked<double>(sweeper.ask({})) / 1e9, threads, describe_bytes(bytes));
+}
+
 std::vector<Row> run_cases(const std::vector<Case>& cases, const Settings& settings) {
   for (const Case& one : cases) refuse_untimeable(one.problem);
   const fftlift_system system = probe_system(settings.fftlift_library);
@@ -205,6 +220,7 @@ std::vector<Row> run_cases(const std::vector<Case>& cases, const Settings& setti
   for (const std::string& absence : harness.absences()) std::cout << "Left out " << absence << '\n';
   harness.plan_ahead(cases);
   if (settings.plan_only) return {};
+  std::cout << describe_memory(cases);
   std::cout << "Times are the steady state, on the engine that a long run ends on. `moved` is a plan's first call on a "
                "GPU.\n";
 
