@@ -26,7 +26,7 @@ void share_out(Index count, int threads, const Body& body) {
 constexpr Index kLookaheadBytes = 2 * kKiB;
 
 // Short tiles are copied a band of rows at a time, for all peers, while the lines and pages that they share are near.
-constexpr Index kLongestBandedTile = 512;
+constexpr Index kLongestBandedTile = kKiB;
 constexpr Index kBandBytes = 8 * kKiB;
 constexpr Index kLeastBandRows = 4;
 

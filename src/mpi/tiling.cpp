@@ -38,7 +38,9 @@ Tiling::Tiling(const Matrix& matrix, const TilingLimits& limits)
   const Index memory =
       std::max(kNegligibleBytes, block * matrix.column_bytes() / (kStripsInData * (limits.sends_messages ? 2 : 1)));
   const Index affordable = std::max(memory / matrix.rows.n, matrix.transposes ? kLeastTransposedTileBytes : 0);
-  const Index cached = std::max(kFastTileBytes, limits.threads * kCachedStripBytes / matrix.rows.n);
+  // Tiles that return lie side by side in their rows, and wait there in the cache, so they can and should be shorter.
+  const Index cached =
+      std::max(kFastTileBytes, limits.threads * kCachedStripBytes / matrix.rows.n) / (matrix.transposes ? 1 : 2);
   const Index tile_bytes = limits.sends_messages || limits.for_gpu ? affordable : std::min(cached, affordable);
   const Index tile = std::max<Index>(1, tile_bytes / matrix.element_bytes);
 
