@@ -40,7 +40,9 @@ template <Demoted kDemoted, Index kStretches>
         const __m128i data = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + at));
         kDemoted == Demoted::target ? _mm_store_si128(target, data) : _mm_stream_si128(target, data);
       }
-      if (kDemoted != Demoted::none && done >= lag) _cldemote(demoted + line - lag);
+      // A device can take back a quarter of its lines without slowing, and each demotion costs the core.
+      const bool is_spared = kDemoted == Demoted::source && done / lag % 4 == 0;
+      if (kDemoted != Demoted::none && done >= lag && !is_spared) _cldemote(demoted + line - lag);
     }
   }
   for (Index end = head + stretch; kDemoted != Demoted::none && stretch > 0 && end <= tail; end += stretch) {

@@ -31,6 +31,7 @@ COST(sliced_link_time, 0.6)   // the share of its transfers' time for which a pr
 COST(agreement, 8e-6)                 // seconds for the ranks to agree that a step is done
 COST(rank_turn, 40e-6)                // seconds that the link loses on each rank with a context of its own
 COST(shared_staging_link_share, 0.9)  // the share of the link's speed that staging reaches with enough ranks
+COST(staging_thread_share, 0.35)      // the share of a core that each further thread adds to a rank's staging
 COST(host_exchange_speed, 6e9)        // bytes a second that one rank copies in an exchange on the host
 COST(crowding, 0.03)                  // the share by which each other rank slows the host route, past the shared cache
 COST(most_crowding_ranks, 16)         // a node with more ranks than this has more memory channels too

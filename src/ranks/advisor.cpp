@@ -62,9 +62,10 @@ Estimates estimate(const Job& job, const Workload& workload, gpu::Runtime& runti
   if (job.group_ranks > 1) {
     // The leader's own slab goes directly. For the rest, the nearer the link and the cores are in speed, the more often
     // each waits for the other.
+    const double cores = 1 + costs.gpu.staging_thread_share * (job.copy_threads - 1);
     const double rest = both_ways * (1 - job.rank_share / job.group_share);
-    estimates.staged = common + pinning - rest +
-                       std::hypot(rest / costs.gpu.shared_staging_link_share, 2 * one_copy / job.copy_threads);
+    estimates.staged =
+        common + pinning - rest + std::hypot(rest / costs.gpu.shared_staging_link_share, 2 * one_copy / cores);
   }
   if (job.can_connect && job.group_ranks * groups_on_gpu <= kMostContexts)
     estimates.direct = common + pinning + (job.group_ranks - 1) * costs.gpu.rank_turn;
