@@ -7,19 +7,6 @@
 
 namespace fftlift::gpu {
 
-// The map's source offset counts the lines, downwards for a backward transform.
-Map twiddle_map(Precision precision, bool backward, Twiddles twiddles, Extent lines, Extent points, Index howmany) {
-  const Index sign = backward ? -1 : 1;
-  return {.op = MapOp::twiddle,
-          .precision = precision,
-          .rank = howmany > 1 ? 3 : 2,
-          .line = 1,
-          .recipe = {{}, twiddles.order},
-          .first_row = sign * twiddles.first_line,
-          .points = lines.n * points.n * howmany,
-          .dims = {{lines.n, sign, lines.stride}, {points.n, 0, points.stride}, {howmany, 0, 2}}};
-}
-
 void add_twiddles(Schedule& schedule, const Problem& lines, Twiddles twiddles) {
   assert(lines.loops().size() == 1 && schedule.middle_bytes == 0);
   const Dim& loop = lines.loops()[0];
