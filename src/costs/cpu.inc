@@ -96,17 +96,16 @@ COST(planar_sweep, 2)             // starting a sweep, cycles
 COST(planar_vector, 0.1)          // loading and storing a vector, cycles
 COST(planar_operation, 0.32)      // one vector instruction, cycles
 COST(planar_butterfly, 0.8)       // a planar butterfly beside an interleaved one, factor
-COST(planar_first, 1.1)           // the interleaved butterfly of a first pass beside a planar one, factor
+COST(planar_first, 1.6)           // the interleaved butterfly of a first pass beside a planar one, factor
 COST(planar_real_first, 1.05)     // a real one, factor
 COST(planar_shuffle, 1.25)        // one shuffle, operations
 COST(planar_spill, 0.25)          // a vector that does not fit the registers, cycles
 COST(planar_second_line, 0.3)     // added for each cache line from the second cache, cycles
 COST(planar_far_line, 3.5)        // added for each cache line from beyond it, cycles
-COST(planar_real_line, 1.6)       // on those, in the outer passes of a real row, factor
+COST(planar_real_line, 1.1)       // on those, in the outer passes of a real row, factor
 COST(planar_conflict, 0.07)       // each leg too many for a cache set, cycles a vector
 COST(planar_load_conflict, 0.04)  // the same where the legs are only loaded, cycles a vector
 COST(planar_store_conflict, 0.4)  // the same where they are only stored, cycles a vector
-COST(planar_run_line, 1)          // copying a cache line of a c2r that stores in runs, cycles
 COST(planar_leaf, 0.5)            // going to another leaf, cache lines
 COST(planar_folded_point, 0.3)    // copying the bins of a real row's folded row, cycles a point
 

@@ -130,7 +130,6 @@ double memory_cost(const LineSpec& spec, const Kernels& kernels, const Radices& 
     // Each leaf is somewhere else.
     const auto leaf_bytes = static_cast<double>(points_of(spec, radix) * spec.complex_bytes());
     each_line *= 1 + costs.cpu.planar_leaf * kCacheLine / leaf_bytes;
-    if (stores_in_runs(spec, radix)) each_line += costs.cpu.planar_run_line;
     const bool stores = spec.kind == Kind::c2r && !stores_in_runs(spec, radix);
     each_conflict = stores ? costs.cpu.planar_store_conflict : costs.cpu.planar_load_conflict;
   }
