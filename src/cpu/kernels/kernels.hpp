@@ -54,7 +54,7 @@ struct Pass {
 };
 using PassKernel = void (*)(const Pass& pass, const Byte* in, Byte* out, Index count);
 
-// A pass within one row. If `upcoming` is set, the kernel also prefetches from there as many bytes as it transforms.
+// A pass within one row. If `upcoming` is set, the kernel also prefetches from there, up to as much as it transforms.
 using RowKernel = void (*)(const Pass& pass, const Byte* in, Byte* out, Index count, const Byte* upcoming);
 
 // A sweep must be at least one vector long. Kernels that transpose need a radix that is, too.

@@ -1,6 +1,7 @@
-// Prefetches. What will be loaded goes into the second cache, where it cannot displace what is being worked on: loads
-// that miss the first cache overlap each other. Stores finish in order, and the processor foresees them only in one
-// stream. So what will be stored goes into the first cache, which halves the time of a pass that stores several legs.
+// Prefetches. Where there is a choice, what will be loaded goes into the second cache, so as not to displace what is
+// being worked on: loads that miss the first cache overlap each other. Stores finish in order, and the processor
+// foresees them only in one stream. So what will be stored goes into the first cache, which halves the time of a pass
+// of many legs.
 #pragma once
 
 #include "cpu/kernels/complexes.hpp"

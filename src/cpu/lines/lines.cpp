@@ -55,8 +55,8 @@ bool LineSpec::exceeds_budget() const {
   // Buffers and tables of a line's size. The four-step FFT's twiddles are a fraction of it.
   double copies = in_place ? 1 : static_cast<double>(complex_bytes()) / kFineRowBytes;
   if (kind != Kind::c2c) copies = (n % 2 == 0 ? 1.5 : 4) + (kind == Kind::r2r ? 2 : 0);
-  // It is untangled in its output.
-  if (kind == Kind::r2c && n % 2 == 0 && !in_place) copies = 1;
+  // Such a row has a planar core, and is untangled in its output.
+  if (kind == Kind::r2c && n % 16 == 0 && !in_place && is_rows()) copies = 1;
   const bool adjacent = count > 1 && has_adjacent_lines();
   if (!is_rows()) copies = kind == Kind::c2c && adjacent ? 2 : copies + 2;
   const Index lines = adjacent ? std::min(count, kCacheLine / complex_bytes()) : 1;
