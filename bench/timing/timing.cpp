@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t kFewestSamples = 6;
 constexpr std::size_t kFewestGpuSamples = 3;  // the first may pin the arrays
-constexpr int kCallsToDivide = 24;            // in which a shared plan may try other divisions
+constexpr int kCallsToDivide = 28;            // in which a shared plan may try other divisions
 constexpr double kVerySlow = 5;               // times the limit past which a call is sampled once
 constexpr double kShortestSample = 20e-6;     // long enough to hide the clock
 

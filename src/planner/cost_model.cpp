@@ -80,10 +80,11 @@ GpuTimes gpu_times(const GpuWork& work, const Conditions& conditions) {
     return std::max(a, b) + showing * std::min(a, b);
   };
   const double kernels = kernel_seconds(work, conditions.traits);
+  // Links differ much in their speed both ways at once. A plan that the clock will put right hopes for a good one.
+  const bool wary = conditions.pinned && work.up.can_be_pinned && work.down.can_be_pinned && !conditions.follows_clock;
   const double crossings =
       together(crossing_seconds(work.up, conditions, false), crossing_seconds(work.down, conditions, work.in_place),
-               conditions.pinned && work.up.can_be_pinned && work.down.can_be_pinned ? costs.gpu.duplex_loss
-                                                                                     : costs.gpu.overlap_loss);
+               wary ? costs.gpu.duplex_loss : costs.gpu.overlap_loss);
   const double issue_to_end = costs.gpu.round_trip + together(kernels, crossings);
   const Index cached_bytes = conditions.cpu_reuses_arrays ? std::min(work.down.bytes, cpu::second_cache_bytes()) : 0;
   const double latency = issue_to_end + costs.gpu.cold_cache * static_cast<double>(cached_bytes);

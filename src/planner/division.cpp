@@ -16,13 +16,13 @@ constexpr Index kLeastSharedBytes = 4 * kMiB;
 
 // Adds stage `number`, divided so that both engines finish together, or on the cores alone if that is sooner.
 void add_stage(SharedEstimate& total, std::size_t number, const stages::DivisiblePart& part, int threads,
-               const gpu::Traits& traits) {
+               const Conditions& conditions) {
   const auto with_entries = [&](Index entries) { return with_loop_size(part.problem, part.loop, entries); };
   const auto on_gpu = [&](int percent) {
     const GpuWork work(with_entries(part.entries_for(percent)));
     // Otherwise its copies would need the cores too.
     if (!work.up.can_be_pinned || !work.down.can_be_pinned) return std::numeric_limits<double>::infinity();
-    return gpu_times(work, {.traits = traits}).latency;
+    return gpu_times(work, conditions).latency;
   };
   // One thread drives the GPU.
   const auto on_cpu = [&](int percent) {
@@ -50,14 +50,14 @@ double SharedEstimate::seconds_with_cpu_at(double speed) const {
   return seconds / (gpu_part + (1 - gpu_part) * speed);
 }
 
-std::optional<SharedEstimate> estimate_sharing(const Problem& problem, int threads, const gpu::Traits& traits) {
+std::optional<SharedEstimate> estimate_sharing(const Problem& problem, int threads, const Conditions& conditions) {
   std::optional<SharedEstimate> best;
   // The program's own parallel loop may run anything on any thread, which an execute on the GPU cannot wait for.
   if (threads < 2 || data_bytes(problem) < kLeastSharedBytes || has_parallel_loop()) return best;
   for (const bool by_axes : {false, true}) {
     const auto parts = stages::divisible_parts(problem, by_axes);
     SharedEstimate estimate{{by_axes}};
-    for (std::size_t i = 0; i < parts.size(); ++i) add_stage(estimate, i, parts[i], threads, traits);
+    for (std::size_t i = 0; i < parts.size(); ++i) add_stage(estimate, i, parts[i], threads, conditions);
     if (estimate.gpu_seconds > 0 && (!best || estimate.seconds < best->seconds)) best = estimate;
   }
   return best;

@@ -20,6 +20,6 @@ struct SharedEstimate {
 };
 
 // The best division, however it compares with one engine alone. Nothing if there is none.
-std::optional<SharedEstimate> estimate_sharing(const Problem& problem, int threads, const gpu::Traits& traits);
+std::optional<SharedEstimate> estimate_sharing(const Problem& problem, int threads, const Conditions& conditions);
 
 }  // namespace fftlift

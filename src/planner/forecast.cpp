@@ -12,7 +12,7 @@ namespace {
 constexpr double kWorthMoving = 0.92;
 constexpr double kWorthSharing = 0.85;
 constexpr double kWorthQueueing = 0.8;
-constexpr double kWorthTiming = 1.25;
+constexpr double kWorthTiming = 1.1;
 
 gpu::Traits lone(gpu::Traits traits) {
   traits.sharing_ranks = 1;
@@ -55,9 +55,10 @@ Workload::Workload(const Problem& problem, int granted_threads, const gpu::Trait
   for (const Dim& axis : problem.axes()) size_key = hash_values(size_key, axis.n);
 
   gpu_alone_seconds = gpu_times(gpu_work, {.traits = lone(traits)}).latency;
-  shared = estimate_sharing(problem, threads, lone(traits));
   const double one_engine = std::min(cpu_seconds, gpu_alone_seconds);
-  if (shared && shared->seconds < kWorthTiming * one_engine) worth_timing = shared;
+  worth_timing = estimate_sharing(problem, threads, {.traits = lone(traits), .follows_clock = true});
+  if (worth_timing && worth_timing->seconds > kWorthTiming * one_engine) worth_timing.reset();
+  if (worth_timing) shared = estimate_sharing(problem, threads, {.traits = lone(traits)});
   if (shared && shared->seconds > kWorthSharing * one_engine) shared.reset();
 }
 

@@ -4,8 +4,10 @@
 #include <atomic>
 #include <cassert>
 #include <cmath>
+#include <limits>
 #include <optional>
 #include <stdexcept>
+#include <utility>
 
 #include "base/clock.hpp"
 #include "base/fork.hpp"
@@ -23,7 +25,8 @@ namespace {
 constexpr int kLeastGpuPercent = 27;
 constexpr int kMostGpuPercent = 90;
 
-constexpr int kRunsToTime = 4;
+// The first ones find the caches cold and the threads asleep, and their page faults make the next probe its pins.
+constexpr int kRunsToTime = 5;
 constexpr int kMostMoves = 2;
 constexpr int kLeastMovePercent = 3;
 
@@ -44,11 +47,15 @@ std::optional<std::size_t> loop_to_divide(const Problem& problem) {
 
 using LeastSeconds = std::atomic<double>;
 
+void note_time(LeastSeconds& least, double start) {
+  if (const double seconds = seconds_now() - start; least == 0 || seconds < least) least = seconds;
+}
+
 Transform timed(Transform transform, LeastSeconds& least) {
   transform.run = [run = std::move(transform.run), &least](const Arrays& arrays, Outcome& outcome) {
     const double start = seconds_now();
     run(arrays, outcome);
-    if (const double seconds = seconds_now() - start; least == 0 || seconds < least) least = seconds;
+    note_time(least, start);
   };
   return transform;
 }
@@ -59,7 +66,7 @@ struct Candidate {
   Transform transform;
   std::array<LeastSeconds, 2> gpu_seconds{}, cpu_seconds{};  // of each stage
   std::atomic<int> runs_to_time{0};
-  std::atomic<double> total_seconds{0};  // of those runs but the first
+  LeastSeconds seconds{0};
 };
 
 class SharedTransform {
@@ -84,9 +91,8 @@ class SharedTransform {
     const double start = seconds_now();
     now->transform.run(arrays, outcome);
     if (now->runs_to_time <= 0 || !outcome.route.is_pinned() || outcome.left_gpu) return;
-    const int left = --now->runs_to_time;
-    if (left < kRunsToTime - 1) now->total_seconds += seconds_now() - start;
-    if (left == 0) move_on_from(now);
+    note_time(now->seconds, start);
+    if (--now->runs_to_time == 0) move_on_from(now);
   }
 
  private:
@@ -138,25 +144,39 @@ class SharedTransform {
     return next;
   }
 
-  // Tries divisions until one is balanced, then the GPU alone, then the cores alone, and ends on the fastest. Only the
-  // thread that made a candidate's last timed run comes here, so there is one at a time.
+  // The GPU alone moves no less than it would for all of one stage. The cores alone have one more thread.
+  void note_bounds(const Candidate& old) {
+    constexpr double doubt = 0.8;
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      const int percent = old.division->gpu_percent[i];
+      if (percent == 0) continue;
+      const double share = parts_[i].share_for(percent);
+      least_on_gpu_ = std::max(least_on_gpu_, doubt * old.gpu_seconds[i] / share);
+      least_on_cores_ += doubt * old.cpu_seconds[i] / (1 - share) * (threads_ - 1) / threads_;
+    }
+  }
+
+  // Tries divisions until one is balanced, then each engine alone if that could be faster, and ends on the fastest.
+  // Only the thread that made a candidate's last timed run comes here, so there is one at a time.
   void move_on_from(const std::shared_ptr<Candidate>& old) {
+    constexpr double never = std::numeric_limits<double>::infinity();
     const DefaultFloatingPoint no_traps;
-    // The GPU alone leaves the cores free, and varies less.
-    const double handicap = old->division ? 1 : 0.95;
-    if (!best_ || handicap * old->total_seconds < best_->total_seconds) best_ = old;
+    if (!best_) note_bounds(*old);
+    const bool by_axes = parts_.size() > 1;
+    if (!best_ || old->seconds < best_->seconds) best_ = old;
     std::shared_ptr<Candidate> next = best_;
     const auto try_out = [&](const std::optional<Division>& division) {
       next = make_candidate(division);
       next->runs_to_time = kRunsToTime;
     };
     try {
-      if (!old->division) {
-        tried_gpu_alone_ = true;
-        if (best_ != old) try_out(Division{best_->division->by_axes});
-      } else if (!tried_gpu_alone_) {
-        const Division division = balanced(*old);
-        try_out(division != old->division && ++moves_ <= kMostMoves ? std::optional(division) : std::nullopt);
+      is_balanced_ = is_balanced_ || balanced(*old) == old->division || ++moves_ > kMostMoves;
+      if (!is_balanced_) {
+        try_out(balanced(*old));
+      } else if (std::exchange(least_on_gpu_, never) < best_->seconds) {
+        try_out(std::nullopt);
+      } else if (std::exchange(least_on_cores_, never) < best_->seconds) {
+        try_out(Division{by_axes});
       }
     } catch (const std::exception&) {
       // The best so far stays.
@@ -170,7 +190,8 @@ class SharedTransform {
   std::shared_ptr<Engine> gpu_;
   int threads_;
   int moves_ = 0;
-  bool tried_gpu_alone_ = false;
+  bool is_balanced_ = false;
+  double least_on_gpu_ = 0, least_on_cores_ = 0;  // that each could take alone, until it has been tried
   std::shared_ptr<Candidate> best_;
   ForkSafeMutex mutex_;
   std::shared_ptr<Candidate> current_;

@@ -278,7 +278,7 @@ TEST_CASE("a division that follows the clock stays right as it moves", "[threads
   const Problem problem = parse_problem("f64:c2c:16x32x32:inplace");
   const auto plan = fallible_gpu_plan(problem, stages::Division{true, {90, 90}}, true);
   Trial trial(problem, 0);
-  for (int round = 0; round < 26; ++round) REQUIRE(rig.run_and_judge(*plan, trial) == "");
+  for (int round = 0; round < 30; ++round) REQUIRE(rig.run_and_judge(*plan, trial) == "");
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ TEST_CASE("a measured plan's forecast of sharing follows the cores' real speed")
   const Workload workload(parse_problem("f32:c2c:1024:batch=16384"), 16, {});
   REQUIRE(workload.worth_timing);
   const auto shared_seconds = [&](double cpu) { return forecast(workload, cpu, {.follows_clock = true}).gpu_seconds; };
-  const double alone = workload.gpu_alone_seconds;
+  const double alone = gpu_times(workload.gpu_work, {.follows_clock = true}).latency;
   // However the two compare, together they beat each, and do no better than the sum of their speeds.
   for (const double cpu : {alone / 2, alone, 2 * alone}) {
     REQUIRE(shared_seconds(cpu) < std::min(cpu, alone));
