@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdio>
 #include <fstream>
+#include <span>
 
 #include "base/fork.hpp"
 
@@ -39,10 +40,16 @@ bool is_private_data(Span span) {
 // This request only looks for holes.
 bool is_mapped(Span span) { return msync(span.pointer(), span.bytes(), MS_ASYNC) == 0; }
 
+// With no allocation, since a page fault would make the next execute probe its pins.
 bool is_resident(Span span) {
-  std::vector<unsigned char> pages(span.bytes() / page_size());
-  return mincore(span.pointer(), span.bytes(), pages.data()) == 0 &&
-         std::ranges::all_of(pages, [](unsigned char state) { return (state & 1) != 0; });
+  std::array<unsigned char, 4 * kKiB> states;
+  for (Index bytes = 0; !span.empty(); span.begin += bytes) {
+    bytes = std::min(span.bytes(), std::ssize(states) * page_size());
+    if (mincore(span.pointer(), bytes, states.data()) != 0) return false;
+    const auto asked = std::span(states).first(bytes / page_size());
+    if (!std::ranges::all_of(asked, [](unsigned char state) { return (state & 1) != 0; })) return false;
+  }
+  return true;
 }
 
 Index page_faults() {
