@@ -102,9 +102,10 @@ Index balanced_piece(Index n, Index wanted, Index least, Index grain, Index entr
 StepPlan plan_loop(const Dim& loop, Index piece, Index bytes, int threads, bool exchanged, StepPlan slice,
                    std::function<Backup()> backup) {
   const Index slices = ceil_div(loop.n, piece);
-  // A slice past the cache has counted its own trips to memory.
+  // A slice past the cache has counted its own trips, but as if it had the shared cache to itself.
+  const bool counted = threads == 1 && bytes / slices > second_cache_bytes() / 2;
   const double cost = loop_cost({.work = static_cast<double>(slices) * (slice.cost + costs.cpu.call),
-                                 .bytes = bytes / slices > second_cache_bytes() / 2 ? 0 : bytes,
+                                 .bytes = counted ? 0 : bytes,
                                  .threads = threads,
                                  .units = slices,
                                  .exchanged = exchanged,

@@ -157,6 +157,8 @@ double planar_passes_cost(const LineSpec& spec, const Kernels& kernels, const Ra
 
 // Work in the output leaves scratch and tables of under half a line. Otherwise they are a little over one.
 bool fits_planar_passes(const LineSpec& spec) {
+  // They run on one thread, and the estimate makes too little of the trips that so long a row takes past its cache.
+  if (spec.threads > 2 && line_bytes(spec) > 2 * second_cache_bytes()) return false;
   const Index bytes = planar_works_in_output(spec) ? line_bytes(spec) / 2 : line_bytes(spec) / 4 * 5;
   if (bytes <= spec.budget && line_bytes(spec) <= shared_cache_bytes()) return true;
   return fits_row_passes(spec) && (spec.kind == Kind::c2c || !spec.exceeds_budget());
